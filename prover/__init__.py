@@ -1,0 +1,1 @@
+"""Lean files in, verdicts out."""

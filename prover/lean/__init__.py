@@ -1,0 +1,1 @@
+"""Running Lean: toolchains, the sandbox, and the bridge."""

@@ -1,0 +1,1 @@
+"""Hierarchical proof search on an AND/OR tree."""

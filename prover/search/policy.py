@@ -1,0 +1,72 @@
+"""What a policy is, what it proposes, and the record kept of each proposal."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING, Protocol
+
+from prover.search.proof import Lemma
+
+if TYPE_CHECKING:
+    from prover.search.tree import Node, Tree
+
+
+class Stage(StrEnum):
+    DECOMPOSE = "decompose"
+    COMPLETE = "complete"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proposal:
+    """Tactics for a goal, which may use new lemmas."""
+
+    script: str
+    lemmas: tuple[Lemma, ...] = ()
+    closes: bool = True
+    """False lets the script leave goals, which become children like the lemmas."""
+    cost: float = 1.0
+    """How far down the agenda its children start."""
+    heartbeats: int = 50_000
+    prompt: str | None = None
+    reply: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attempt:
+    """One proposal and Lean's answer to it."""
+
+    node: int
+    goal: str
+    """The goal as a closed statement."""
+    stage: Stage
+    policy: str
+    version: str | None
+    script: str
+    lemmas: tuple[Lemma, ...]
+    prompt: str | None
+    reply: str | None
+    valid: bool
+    error: str | None
+    """Lean's messages, or why the proposal was turned down."""
+    footprint: int
+    lemma_footprints: tuple[int, ...]
+    score: float
+    seconds: float
+
+
+class Policy(Protocol):
+    name: str
+    version: str | None
+    concurrency: int
+    """How many of its rounds may run at once in one search."""
+
+    def rounds(self, node: Node, tree: Tree) -> AsyncGenerator[float, None]:
+        """Work on `node` in rounds, through `await tree.propose(node, proposal, policy=self)`.
+
+        Before each round, yield its cost: the search resumes whichever open node is cheapest,
+        counting the path to it. Return when there is nothing left to try. A round is cancelled
+        when its node is settled or the budget ends.
+        """
+        ...

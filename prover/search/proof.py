@@ -1,0 +1,29 @@
+"""Proofs as text: what the search hands to the gate."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Lemma:
+    """A closed statement, written `theorem {name} {signature} := ...`."""
+
+    name: str
+    signature: str
+    """Binders, a colon and the claim, such as `(xs : List Nat) : xs ++ [] = xs`."""
+
+
+@dataclass(frozen=True)
+class Helper:
+    lemma: Lemma
+    script: str | None
+    """Its tactic proof, or None while the lemma is open."""
+
+
+@dataclass(frozen=True)
+class Proof:
+    script: str
+    """Tactics that close exactly one goal: unindented, without `by`, maybe several lines."""
+    helpers: tuple[Helper, ...] = ()
+    """Each uses only those before it."""
+    rests_on: frozenset[str] = frozenset()
+    """The user's unproved theorems that it needs."""
