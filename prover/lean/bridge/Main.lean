@@ -1,5 +1,10 @@
 import Bridge
-/-! Reads JSON requests from standard input and answers each, followed by a blank line. -/
+/-!
+Reads JSON requests, one a line, and answers each, followed by a blank line.
+
+The arguments name the two pipes, because the user's code may print to the standard streams.
+Without arguments those are used, which is handy for trying a request by hand.
+-/
 open Lean Bridge
 
 def answer (line : String) : IO Json := do
@@ -14,11 +19,16 @@ def answer (line : String) : IO Json := do
   | .ok (.error (.message text)) => return json% { failure: $text }
   | .error error => return json% { failure: $(toString error) }
 
-unsafe def main : IO Unit := do
+def streams : List String → IO (IO.FS.Stream × IO.FS.Stream)
+  | [requests, replies] =>
+    return (.ofHandle (← IO.FS.Handle.mk requests .read), .ofHandle (← IO.FS.Handle.mk replies .append))
+  | _ => return (← IO.getStdin, ← IO.getStdout)
+
+unsafe def main (arguments : List String) : IO Unit := do
   initSearchPath (← findSysroot)
   enableInitializersExecution
   discard <| IO.asTask watchAlarm .dedicated
-  let (input, output) := (← IO.getStdin, ← IO.getStdout)
+  let (input, output) ← streams arguments
   repeat
     let line ← input.getLine
     if line.isEmpty then IO.Process.exit 0

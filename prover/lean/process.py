@@ -1,0 +1,147 @@
+"""Child processes that cannot outlive us, fill a pipe or take all memory."""
+
+import asyncio
+import contextlib
+import os
+import select
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import psutil
+
+from prover.errors import Interrupted
+
+GIB = 2**30
+_POLL_SECONDS = 0.2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    memory: int = 8 * GIB
+    """Bytes of private memory, descendants included. Mapped `.olean` files do not count."""
+    seconds: float | None = None
+    output: int | None = None
+    """Bytes written to standard output and error together."""
+
+
+@dataclass(frozen=True)
+class Command:
+    argv: Sequence[str | Path]
+    cwd: Path
+    env: Mapping[str, str]
+    limits: Limits = field(default_factory=Limits)
+
+
+@dataclass(frozen=True)
+class Finished:
+    code: int
+    stdout: str
+    stderr: str
+    passed: str | None
+    """The limit that it was killed for."""
+
+
+class Child:
+    """A running command, in a process group of its own that is killed as a whole.
+
+    `finished` resolves once the group is gone, with the last `keep` bytes of each stream.
+    """
+
+    def __init__(self, command: Command, *, keep: int, pass_fds: Sequence[int] = ()) -> None:
+        self.process = subprocess.Popen(
+            command.argv,
+            cwd=command.cwd,
+            env=command.env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            pass_fds=pass_fds,
+            start_new_session=True,
+        )
+        # The guard's input closes however we die, SIGKILL included.
+        self._guard = subprocess.Popen(
+            ["/bin/sh", "-c", f"read _; kill -s KILL -- -{self.process.pid}"],
+            env={},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        self.finished: Future[Finished] = Future()
+        self.finished.set_running_or_notify_cancel()
+        threading.Thread(target=self._watch, args=(command.limits, keep), daemon=True).start()
+
+    def kill(self) -> None:
+        if not self.finished.done():
+            # macOS answers EPERM for a group of zombies.
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+
+    def memory(self) -> int:
+        """Bytes of private memory that the command and its descendants hold."""
+        total = 0
+        with contextlib.suppress(psutil.Error):
+            top = psutil.Process(self.process.pid)
+            for process in [top, *top.children(recursive=True)]:
+                with contextlib.suppress(psutil.Error):
+                    info = process.memory_info()
+                    total += info.rss - getattr(info, "shared", 0)
+        return total
+
+    def _watch(self, limits: Limits, keep: int) -> None:
+        assert self.process.stdout and self.process.stderr
+        tails = {
+            self.process.stdout.fileno(): bytearray(),
+            self.process.stderr.fileno(): bytearray(),
+        }
+        poll, streams = select.poll(), len(tails)
+        for stream in tails:
+            poll.register(stream, select.POLLIN)
+        start = checked = time.monotonic()
+        written, passed = 0, None
+        with self.process, self._guard:
+            while not passed and (streams or not self._exits_soon()):
+                for stream, _ in poll.poll(_POLL_SECONDS * 1000 if streams else 0):
+                    if not (chunk := os.read(stream, 2**16)):
+                        poll.unregister(stream)
+                        streams -= 1
+                    written += len(chunk)
+                    tails[stream] += chunk
+                    del tails[stream][:-keep]
+                if limits.output and written > limits.output:
+                    passed = f"{limits.output / 2**20:g} MiB of output"
+                elif (now := time.monotonic()) >= checked + _POLL_SECONDS:
+                    checked = now
+                    if self.process.poll() is not None:
+                        self.kill()  # Whatever it left running may hold the streams open.
+                    if limits.seconds and now > start + limits.seconds:
+                        passed = f"{limits.seconds:g} s"
+                    elif self.memory() > limits.memory:
+                        passed = f"{limits.memory / GIB:g} GiB of memory"
+            self.kill()
+            self._guard.kill()
+        stdout, stderr = (tail.decode(errors="replace") for tail in tails.values())
+        self.finished.set_result(Finished(self.process.returncode, stdout, stderr, passed))
+
+    def _exits_soon(self) -> bool:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.process.wait(_POLL_SECONDS)
+        return self.process.returncode is not None
+
+
+async def run(command: Command) -> Finished:
+    """Run a command to its end, or raise `Interrupted` at a limit. Cancelling kills it."""
+    child = Child(command, keep=64 * 2**20)
+    try:
+        finished = await asyncio.wrap_future(child.finished)
+    finally:
+        child.kill()
+    if finished.passed:
+        raise Interrupted(f"Lean was stopped at its limit of {finished.passed}.")
+    return finished

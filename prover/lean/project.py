@@ -1,0 +1,77 @@
+"""A Lean file, and how Lean is run on it."""
+
+import os
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Self
+
+from prover.lean import build, process, sandbox, toolchain
+from prover.lean.process import Command, Finished, Limits
+from prover.lean.sandbox import Sandbox
+from prover.lean.session import Session
+from prover.lean.toolchain import Toolchain
+
+# All that a bridge process learns of our environment.
+_INHERITED = ("HOME", "LANG", "LEAN_NUM_THREADS", "LEAN_PATH", "LEAN_STACK_SIZE_KB", "TMPDIR")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Runner:
+    """Runs a toolchain's programs and the bridge in one folder, in the sandbox if there is one."""
+
+    toolchain: Toolchain
+    bridge: Path
+    folder: Path
+    sandbox: Sandbox | None = None
+    variables: dict[str, str] = field(default_factory=dict)
+    """The search paths of a Lake project."""
+
+    @classmethod
+    async def at(cls, folder: Path, *, sandbox: Sandbox | None = None) -> Self:
+        """With the toolchain that `folder` pins, which is installed if need be."""
+        lean = await toolchain.obtain(toolchain.pinned(folder), trusted=sandbox is None)
+        return cls(toolchain=lean, bridge=await build.bridge(lean), folder=folder, sandbox=sandbox)
+
+    async def run(self, program: str, *arguments: str | Path) -> Finished:
+        """Run `lake`, `lean` or `leanchecker`. Raises `Interrupted` at a limit."""
+        # Outside a sandbox this is the user's own build, which may need their git credentials.
+        own = {
+            name: value for name, value in os.environ.items() if not name.startswith("LEMMABOT_")
+        }
+        command = self._command([self.toolchain.root / "bin" / program, *arguments], own)
+        unlimited = Limits(memory=2**60)
+        return await process.run(command if self.sandbox else replace(command, limits=unlimited))
+
+    def session(self) -> Session:
+        inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        command = self._command([self.bridge], inherited)
+        return Session(replace(command, limits=Limits(memory=command.limits.memory)), self.bridge)
+
+    def _command(self, argv: list[str | Path], inherited: dict[str, str]) -> Command:
+        path = sandbox.PATH if self.sandbox else os.environ.get("PATH", os.defpath)
+        # A backtrace for each of a test's thousand panics would take longer than the test.
+        env = {**self.toolchain.environment(path), "LEAN_BACKTRACE": "0", **self.variables}
+        if not self.sandbox:
+            return Command(argv, self.folder, inherited | env)
+        readable = (self.toolchain.root, self.bridge)
+        return self.sandbox.confine(Command(argv, self.folder, env), readable=readable)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    """A lone file or a module of a Lake project."""
+
+    path: Path
+    runner: Runner
+    module: str = "_stdin"
+    """For a lone file, the name that `lean FILE` gives it."""
+    setup: dict[str, Any] = field(default_factory=dict)
+    """Options, plugins, libraries and import artifacts, as `lake setup-file` gives them."""
+
+    @classmethod
+    async def lone(cls, path: Path, *, sandbox: Sandbox | None = None) -> Self:
+        return cls(path=path, runner=await Runner.at(path.resolve().parent, sandbox=sandbox))
+
+    def session(self) -> Session:
+        """A new process, sandboxed if the run is."""
+        return self.runner.session()
