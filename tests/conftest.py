@@ -7,6 +7,7 @@ import pytest
 
 from prover.lean.project import Runner, Source
 from prover.lean.sandbox import bubblewrap
+from tests.fake_github import FakeGitHub
 
 
 @pytest.fixture(scope="session")
@@ -50,3 +51,9 @@ def write_tree(tmp_path):
 @pytest.fixture(scope="session")
 async def bwrap():
     return await bubblewrap()
+
+
+@pytest.fixture
+def github(tmp_path_factory):
+    with FakeGitHub(tmp_path_factory.mktemp("github")) as fake:
+        yield fake
