@@ -13,6 +13,7 @@ api = Blueprint("checks", __name__)
 @dataclass(kw_only=True)
 class CheckRun:
     id: int
+    url: str
     app: dict
     name: str
     head_sha: str
@@ -62,7 +63,9 @@ def create(owner, name):
     sha = asked["head_sha"]
     if repo.git("cat-file", "-e", sha, check=False) is None:
         refuse(422, f"No commit found for SHA: {sha}")
-    run = CheckRun(id=hub.new_id(), app=hub.app_facts(), name=asked["name"], head_sha=sha)
+    id = hub.new_id()
+    url = f"{request.base_url}/{id}"
+    run = CheckRun(id=id, url=url, app=hub.app_facts(), name=asked["name"], head_sha=sha)
     reply = update(run, asked)
     repo.check_runs.append(run)
     repo.emit("check_run", "created", hub.bot, check_run=run.facts())
