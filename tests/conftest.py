@@ -9,6 +9,8 @@ from prover.lean.project import Runner, Source
 from prover.lean.sandbox import bubblewrap
 from tests.fake_github import FakeGitHub
 
+pytest_plugins = ["tests.services"]
+
 
 @pytest.fixture(scope="session")
 async def runner(tmp_path_factory):

@@ -1,0 +1,1 @@
+"""What lemmabot remembers: deliveries, jobs, results, attempts, proofs and model versions."""

@@ -1,0 +1,88 @@
+"""Results with their attempts and proofs, into the database and back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from pydantic import TypeAdapter
+from sqlalchemy import insert, select
+from sqlalchemy.orm import Session, undefer
+
+from prover.results import FileReport, Result, Status
+from prover.search.proof import Proof
+from store import sources
+from store.database import insert_new
+from store.tables import Job, Report, StoredAttempt, StoredProof, Verdict
+
+RESULT = TypeAdapter(Result)
+PROOFS = TypeAdapter(list[Proof])
+COLUMNS = ("file", "line", "declaration", "key", "status", "reason", "seconds")
+
+
+def save(db: Session, job: Job, report: FileReport, hunks: Sequence[range] = ()) -> None:
+    """Store the report on one file, whose path is relative to the repository."""
+    path = report.path.as_posix()
+    sources.save(db, job.id, {path: report.before.encode()})
+    spans = [[hunk.start, hunk.stop - 1] for hunk in hunks]
+    after = report.after.encode()
+    db.add(Report(job_id=job.id, path=path, after=after, errors=report.errors, hunks=spans))
+    for result in report.results:
+        _save_result(db, job, result)
+
+
+def _save_result(db: Session, job: Job, result: Result) -> None:
+    detail = RESULT.dump_python(result, mode="json", exclude={"attempts", "trees"})
+    columns = {name: detail.pop(name) for name in COLUMNS}
+    verdict = Verdict(job_id=job.id, detail=detail, trees=result.trees, **columns)
+    db.add(verdict)
+    db.flush()
+    if result.attempts:
+        rows = [asdict(attempt) | {"verdict_id": verdict.id} for attempt in result.attempts]
+        db.connection().execute(insert(StoredAttempt), rows)
+    if result.status is Status.PROVED:
+        proof = {"repository_id": job.repository_id, "key": result.key, "job_id": job.id}
+        insert_new(db, StoredProof, [proof | {"proofs": detail["proofs"]}])
+
+
+def as_result(verdict: Verdict) -> Result:
+    """The result, without its trees and attempts."""
+    return RESULT.validate_python(
+        {name: getattr(verdict, name) for name in COLUMNS} | verdict.detail
+    )
+
+
+def of_job(db: Session, job_id: int) -> Sequence[Verdict]:
+    mine = select(Verdict).where(Verdict.job_id == job_id).options(undefer(Verdict.detail))
+    return db.scalars(mine.order_by(Verdict.file, Verdict.line)).all()
+
+
+def attempts(db: Session, verdict_id: int) -> Sequence[StoredAttempt]:
+    mine = select(StoredAttempt).where(StoredAttempt.verdict_id == verdict_id)
+    return db.scalars(mine.order_by(StoredAttempt.id)).all()
+
+
+def load(db: Session, job_id: int) -> tuple[list[FileReport], Mapping[str, list[range]]]:
+    """A job's reports, and the hunks of each file."""
+    rows = db.scalars(select(Report).where(Report.job_id == job_id).order_by(Report.path)).all()
+    texts = sources.load(db, job_id, [row.path for row in rows])
+    reports = {
+        row.path: FileReport(
+            path=Path(row.path),
+            before=texts[row.path].decode(),
+            after=row.after.decode(),
+            results=[],
+            errors=row.errors,
+        )
+        for row in rows
+    }
+    for verdict in of_job(db, job_id):
+        reports[verdict.file].results.append(as_result(verdict))
+    hunks = {row.path: [range(first, last + 1) for first, last in row.hunks] for row in rows}
+    return list(reports.values()), hunks
+
+
+def recall(db: Session, repository_id: int, key: str) -> list[Proof] | None:
+    """The newest proofs of this goal in this repository."""
+    same = select(StoredProof.proofs).filter_by(repository_id=repository_id, key=key)
+    found = db.scalar(same.order_by(StoredProof.job_id.desc()).limit(1))
+    return None if found is None else PROOFS.validate_python(found)
