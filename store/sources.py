@@ -24,7 +24,7 @@ def load(db: Session, job_id: int, paths: Collection[str] | None = None) -> dict
     query = select(SourceFile.path, Blob.content).join(Blob).where(SourceFile.job_id == job_id)
     if paths is not None:
         query = query.where(SourceFile.path.in_(paths))
-    return {path: content for path, content in db.execute(query)}
+    return dict(db.execute(query).all())
 
 
 def restore(db: Session, job_id: int, folder: Path) -> None:
