@@ -1,5 +1,6 @@
 """Fixtures that every area shares. All of them use the real Lean."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +16,10 @@ pytest_plugins = ["tests.services"]
 @pytest.fixture(scope="session")
 async def runner(tmp_path_factory):
     """The default toolchain and its bridge, installed and built on first use."""
-    return await Runner.at(tmp_path_factory.mktemp("lean"))
+    runner = await Runner.at(tmp_path_factory.mktemp("lean"))
+    # Tests check results with plain `lean` and `lake`.
+    os.environ["PATH"] += f"{os.pathsep}{runner.toolchain.root / 'bin'}"
+    return runner
 
 
 @pytest.fixture(scope="session")

@@ -42,6 +42,9 @@ class Runner:
         unlimited = Limits(memory=2**60)
         return await process.run(command if self.sandbox else replace(command, limits=unlimited))
 
+    def read_only(self) -> Self:
+        return replace(self, sandbox=self.sandbox and self.sandbox.read_only())
+
     def session(self) -> Session:
         inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         command = self._command([self.bridge], inherited)
@@ -70,7 +73,8 @@ class Source:
 
     @classmethod
     async def lone(cls, path: Path, *, sandbox: Sandbox | None = None) -> Self:
-        return cls(path=path, runner=await Runner.at(path.resolve().parent, sandbox=sandbox))
+        runner = await Runner.at(path.resolve().parent, sandbox=sandbox)
+        return cls(path=path, runner=runner.read_only())
 
     def session(self) -> Session:
         """A new process, sandboxed if the run is."""

@@ -16,6 +16,7 @@ _SYSTEM = (
     *("/bin", "/lib", "/lib64", "/usr/bin", "/usr/include", "/usr/lib", "/usr/lib64"),
     *("/usr/libexec", "/usr/share/git-core", "/etc/alternatives", "/etc/ld.so.cache"),
 )
+_NETWORK = ("/etc/hosts", "/etc/nsswitch.conf", "/etc/pki", "/etc/resolv.conf", "/etc/ssl/certs")
 _SCRATCH_BYTES = GIB
 
 
@@ -25,10 +26,13 @@ class Sandbox:
 
     bwrap: Path
     root: Path
-    """The one folder that it can change. Its `.git` is hidden."""
+    """The job's folder, which it can change. Its `.git` is hidden."""
+    writable: tuple[Path, ...] = ()
     readable: tuple[Path, ...] = ()
     """Seen read-only, inside `root` or outside."""
     hidden: tuple[Path, ...] = ()
+    network: bool = False
+    """Only for tools that we trust, never for a pull request's code."""
     limits: Limits = field(default_factory=lambda: Limits(seconds=3600, output=64 * 2**20))
     """For each command. A bridge session has only the cap on memory."""
 
@@ -36,7 +40,9 @@ class Sandbox:
         """`command` as it runs inside. It sees its own variables, and paths keep their names."""
         root = self.root.resolve()
         argv: list[str | Path] = [self.bwrap, "--unshare-all", "--cap-drop", "ALL"]
-        for system in _SYSTEM:
+        if self.network:
+            argv.append("--share-net")
+        for system in _SYSTEM + (_NETWORK if self.network else ()):
             argv += ["--ro-bind-try", system, system]
         argv += ["--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev"]
         for scratch in ("/tmp", "/dev/shm"):
@@ -44,6 +50,8 @@ class Sandbox:
         argv += ["--bind", root, root]
         for path in (*self.readable, *readable):
             argv += ["--ro-bind", path, path]
+        for path in self.writable:
+            argv += ["--bind", path, path]
         for path in (root / ".git", *self.hidden):
             if path.is_dir():
                 argv += ["--tmpfs", path, "--remount-ro", path]
@@ -57,7 +65,8 @@ class Sandbox:
 
     def read_only(self) -> "Sandbox":
         """The same view, in which nothing can be changed."""
-        return replace(self, readable=(self.root.resolve(), *self.readable))
+        readable = (self.root.resolve(), *self.writable, *self.readable)
+        return replace(self, readable=readable, writable=())
 
 
 async def bubblewrap() -> Path:

@@ -1,0 +1,2 @@
+import Warehouse.Orders
+import Warehouse.Stock

@@ -1,0 +1,137 @@
+"""A Lake project, as Lake itself reports it."""
+
+import json
+import os
+import tempfile
+import tomllib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+from prover import files
+from prover.errors import BuildError
+from prover.lean import lakefile
+from prover.lean.lakefile import Module, Name
+from prover.lean.process import Finished
+from prover.lean.project import Runner
+from prover.lean.sandbox import Sandbox
+
+_SEARCH_PATHS = ("LEAN_PATH", "LEAN_SRC_PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
+_FAILED = ("Some required targets logged failures:", "Some builds logged failures:")
+_FILES_AT_ONCE = 1000
+
+
+def root_of(file: Path, *, within: Path | None = None) -> Path | None:
+    """The folder of the nearest lakefile above `file`."""
+    folders = (folder for folder in file.parents if not within or folder.is_relative_to(within))
+    return next((folder for folder in folders if lakefile.find(folder)), None)
+
+
+@dataclass(frozen=True)
+class Project:
+    runner: Runner
+    modules: dict[Path, Module]
+    """Its own, and those of the packages in `requires`."""
+    packages: Path
+    """Where Lake keeps the dependencies that it fetched."""
+    requires: list[Path]
+    """Its path dependencies, direct or not, unless they are out of the sandbox's sight."""
+
+    @classmethod
+    async def load(cls, root: Path, *, sandbox: Sandbox | None = None) -> Self:
+        """Have Lake configure the project, which fetches the dependencies that are missing."""
+        runner = await Runner.at(root, sandbox=sandbox)
+        loaded = await runner.run("lake", "--keep-toolchain", "env")
+        if loaded.code:
+            raise BuildError(f"Lake cannot load the project in {root}: {_cause(loaded)}")
+        variables = dict(line.partition("=")[::2] for line in loaded.stdout.splitlines())
+        paths = {name: variables[name] for name in _SEARCH_PATHS if name in variables}
+        try:
+            manifest = json.loads(_read(root / "lake-manifest.json", sandbox))
+            packages = root / manifest.get("packagesDir", ".lake/packages")
+            folders = [(root / p["dir"]).resolve() for p in manifest["packages"] if "dir" in p]
+            requires = [
+                f for f in folders if not sandbox or f.is_relative_to(sandbox.root.resolve())
+            ]
+            modules: dict[Path, Module] = {}
+            for folder in (*requires, root):
+                config = await _config(replace(runner, folder=folder))
+                found = {
+                    file: lakefile.module(config, folder, file) for file in files.below(folder)
+                }
+                modules |= {file: module for file, module in found.items() if module}
+        except (ValueError, LookupError, TypeError) as error:
+            raise BuildError(f"Cannot read the Lake configuration in {root}: {error}") from error
+        return cls(replace(runner, variables=paths), modules, packages, requires)
+
+    @property
+    def root(self) -> Path:
+        return self.runner.folder
+
+    def files(self) -> dict[Name, Path]:
+        return {module.name: file for file, module in self.modules.items()}
+
+    async def imports(self, sources: list[Path]) -> dict[Path, set[Name]]:
+        """What each file's header names, read by Lean. A broken header names nothing."""
+        imports = {}
+        for start in range(0, len(sources), _FILES_AT_ONCE):
+            batch = sources[start : start + _FILES_AT_ONCE]
+            listed = await self.runner.run("lean", "--deps-json", *batch)
+            for file, entry in zip(batch, _json(listed)["imports"], strict=True):
+                header = entry.get("result") or entry
+                imports[file] = {lakefile.split(i["module"]) for i in header.get("imports", [])}
+        return imports
+
+
+async def setup(runner: Runner, file: Path) -> dict[str, Any]:
+    """Build what `file` imports, and say how Lean is to be run on it."""
+    finished = await runner.run("lake", "setup-file", file)
+    if finished.code:
+        raise BuildError(f"Its imports do not build: {_cause(finished)}")
+    return _json(finished)
+
+
+async def failing(runner: Runner, modules: Iterable[Module]) -> dict[Name, str]:
+    """Build the modules. Returns those that failed, their imports included, each with an error."""
+    built = await runner.run("lake", "build", "--log-level=error", *(m.target for m in modules))
+    if not built.code:
+        return {}
+    lines = built.stdout.splitlines()
+    start = next((n for n, line in enumerate(lines) if line in _FAILED), len(lines))
+    failed = [lakefile.split(line[2:].partition(":")[0]) for line in lines[start + 1 :]]
+    if not failed:
+        raise BuildError(f"Lake cannot build the project: {_cause(built)}")
+    return {name: _cause(built, about="/".join(name) + ".lean") for name in failed}
+
+
+async def _config(runner: Runner) -> dict[str, Any]:
+    if not (runner.folder / "lakefile.lean").is_file():
+        return tomllib.loads(_read(runner.folder / "lakefile.toml", runner.sandbox))
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name).resolve()
+        sandbox = runner.sandbox and replace(runner.sandbox, writable=(scratch,))
+        translate = ("lake", "translate-config", "toml", scratch / "lakefile.toml")
+        if (finished := await replace(runner, sandbox=sandbox).run(*translate)).code:
+            raise ValueError(_cause(finished))
+        return tomllib.loads(files.read(scratch / "lakefile.toml", within=scratch))
+
+
+def _read(file: Path, sandbox: Sandbox | None) -> str:
+    return files.read(file, within=sandbox.root if sandbox else None)
+
+
+def _json(finished: Finished) -> dict[str, Any]:
+    """A lakefile may print, so the answer is the last line."""
+    try:
+        return dict(json.loads(finished.stdout.strip().rpartition("\n")[2]))
+    except (ValueError, TypeError) as error:
+        raise BuildError(f"Lake gave no answer: {_cause(finished)}") from error
+
+
+def _cause(finished: Finished, *, about: str = "") -> str:
+    """The first error, or the first that mentions `about`, as one line."""
+    lines = (finished.stdout + finished.stderr).strip().splitlines() or ["it said nothing"]
+    errors = [line.removeprefix("error: ") for line in lines if "error: " in line] or lines[-1:]
+    cause = next((error for error in errors if about in error), errors[0])
+    return cause.replace(f"{os.getcwd()}{os.sep}", "")[:500]
