@@ -49,13 +49,30 @@ class Result:
     """One for each hole. With status `open` they are partial or rest on unproved theorems."""
     edits: list[Edit] = field(default_factory=list)
     """The change that writes `proofs`. Past the gate only when the status is `proved`."""
+    needs: list[str] = field(default_factory=list)
+    """The file's other declarations that must be proved for this one to be."""
     repaired: bool = False
+    replayed: bool = False
+    """Its proofs were recalled, not searched for."""
     axioms: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     trees: list[dict[str, Any]] = field(default_factory=list)
     """For each hole, the search tree as JSON."""
     attempts: list[Attempt] = field(default_factory=list)
     seconds: float = 0.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Started:
+    """Work on a declaration begins, or goes on."""
+
+    file: Path
+    line: int
+    declaration: str
+
+
+Event = Started | Result
+"""Progress: a `Result` is sent once, when it is final."""
 
 
 @dataclass(kw_only=True)

@@ -1,4 +1,5 @@
 import Bridge.State
+import Bridge.Document.Report
 /-! The requests that the bridge answers. -/
 open Lean
 
@@ -11,6 +12,7 @@ def forget : Handler := fun request => do
 
 def handlers : List (String × Handler) := [
   ("forget", forget),
+  ("elaborate", Document.elaborateHandler),
 ]
 
 end Bridge

@@ -1,0 +1,1 @@
+"""One file in, its verdicts out: holes, scheduling, splicing and the gate."""

@@ -1,0 +1,110 @@
+"""Asking the bridge to elaborate a file."""
+
+import hashlib
+import sys
+from pathlib import Path
+from typing import Any
+
+from prover.document.model import Declaration, Document, Hole, Message, Use
+from prover.document.text import BOM, Lines
+from prover.errors import InputError
+from prover.lean.project import Source
+from prover.lean.session import Json, Session
+
+LIMIT_SECONDS = 1800
+
+
+async def elaborate(
+    session: Session,
+    source: Source,
+    text: str,
+    *,
+    base: Document | None = None,
+    lines: tuple[int, int] | None = None,
+) -> Document:
+    """Elaborate `text`, and have the bridge hold it and the goals of its holes.
+
+    What it shares with `base` at its beginning is not elaborated again. With `lines`, Lean stops
+    after the last of them, and only the declarations there get goals.
+    """
+    first, last = lines or (0, None)
+    return await _ask(session, source, text, base, LIMIT_SECONDS, firstLine=first, lastLine=last)
+
+
+async def check(
+    session: Session, source: Source, text: str, *, base: Document, last_line: int | None = None
+) -> Document:
+    """Elaborate an edited `base` as a build would, and compare the two. Nothing is held."""
+    seconds = 10 * base.seconds + 120 + (len(text) - len(base.text)) / 50
+    return await _ask(session, source, text, base, seconds, hold=False, lastLine=last_line)
+
+
+async def _ask(
+    session: Session, source: Source, text: str, base: Document | None, seconds: float, **more: Any
+) -> Document:
+    busy = session.busy
+    reply = await session.ask(
+        "elaborate",
+        seconds=seconds,
+        text=text.removeprefix(BOM),
+        path=str(source.path),
+        module=source.module,
+        setup=source.setup,
+        base=base and base.id,
+        **more,
+    )
+    lines = Lines(text)
+    if fatal := reply.get("fatal"):
+        problem = _message(fatal[0], lines)
+        raise InputError(f"{source.path}:{problem.line}: {problem.headline}")
+    return Document(
+        id=reply["id"],
+        text=text,
+        lines=lines,
+        declarations=[_declaration(d, lines, source.path) for d in reply["declarations"]],
+        messages=[_message(message, lines) for message in reply["messages"]],
+        commands=reply["commands"],
+        changed=reply["changed"],
+        seconds=session.busy - busy,
+    )
+
+
+def _message(reply: Json, lines: Lines) -> Message:
+    return Message(**reply | {"span": lines.span(reply["span"]), "line": reply["span"][0][0]})
+
+
+def _hole(reply: Json, lines: Lines) -> Hole:
+    return Hole(
+        span=lines.span(reply["span"]),
+        line=reply["span"][0][0],
+        goals=tuple(reply["goals"]),
+        anchor=lines.offset(reply["anchor"]),
+        spare=tuple(dict.fromkeys(reply["spare"])),
+        needs=frozenset(reply["needs"]),
+        **{key: reply[key] for key in ("tactic", "data", "bare", "alone", "crowded", "waits")},
+    )
+
+
+def _declaration(reply: Json, lines: Lines, file: Path) -> Declaration:
+    return Declaration(
+        file=file,
+        name=reply["name"],
+        span=lines.span(reply["span"]),
+        line=reply["keyword"][0],
+        end_line=reply["span"][1][0],
+        keyword=lines.offset(reply["keyword"]),
+        command=lines.span(reply["command"]),
+        gap=lines.offset(reply["gap"]),
+        exists=reply["exists"],
+        unfinished=reply["unfinished"],
+        axioms=frozenset(reply["axioms"]),
+        unproved=frozenset(reply["unproved"]),
+        holes=tuple(_hole(hole, lines) for hole in reply.get("holes", ())),
+        statement=reply.get("statement"),
+        key=hashlib.sha256(f"{reply['name']} {reply.get('digest')}".encode()).hexdigest()[:32],
+        uses=tuple(
+            Use(used["module"], *used["lines"] or (1, sys.maxsize))
+            for used in reply.get("definitions", ())
+        ),
+        omit=tuple(reply.get("omit", ())),
+    )

@@ -1,0 +1,48 @@
+import Lean
+/-! The calls into Lean that are most likely to differ between its versions. -/
+open Lean Elab
+
+namespace Bridge.Compat
+
+/-- Imports what `header` names, the way `lean --setup` does with Lake's description `setup`. -/
+def importHeader (header : HeaderSyntax) (module : Name) (setup : Json)
+    (input : Parser.InputContext) : IO (Environment × Options × MessageLog) := do
+  let setup : ModuleSetup ←
+    if (setup.getObjVal? "name").isOk then IO.ofExcept (fromJson? setup) else pure { name := module }
+  setup.dynlibs.forM loadDynlib
+  let options := setup.options.toOptions
+  let (env, log) ← processHeaderCore header.startPos (setup.imports?.getD header.imports)
+    (setup.isModule || header.isModule) options {} input (plugins := setup.plugins)
+    (leakEnv := true) (mainModule := setup.name) (package? := setup.package?)
+    (arts := setup.importArts)
+  return (env, ← if log.hasErrors then pure options else Language.Lean.reparseOptions options, log)
+
+/-- Elaborates one command and waits for the proofs and linters that it started. -/
+def runCommand (input : Parser.InputContext) (stx : Syntax) (state : Command.State) :
+    IO (Command.State × Array Message × Array InfoTree) := do
+  let state ← IO.mkRef { state with messages := {}, traceState := {}, snapshotTasks := #[] }
+  let context : Command.Context := {
+    fileName := input.fileName, fileMap := input.fileMap, cmdPos := stx.getPos?.getD 0
+    snap? := none, cancelTk? := none }
+  discard <| IO.FS.withIsolatedStreams <|
+    (Command.withLoggingExceptions (Command.elabCommandTopLevel stx) context state).toBaseIO
+  let state ← state.get
+  let later := state.snapshotTasks.flatMap (·.get.getAll.map (·.diagnostics.msgLog))
+  let messages := (#[state.messages] ++ later).flatMap (·.toArray)
+  let trees := state.infoState.substituteLazy.get.trees.toArray
+  return ({ state with messages := {}, snapshotTasks := #[], infoState := {} }, messages, trees)
+
+/-- The environment as a proof sees it, private declarations included. -/
+def privateView (env : Environment) : Environment := env.setExporting false
+
+def declarationRanges? (env : Environment) (name : Name) : Option DeclarationRanges :=
+  declRangeExt.find? (level := .exported) env name <|> declRangeExt.find? (level := .server) env name
+
+/-- Whether `name` comes from this file, or from another module of its Lake package. -/
+def inProject (env : Environment) (name : Name) : Bool :=
+  match env.getModuleIdxFor? name with
+  | none => true
+  | some module =>
+    env.getModulePackage?.isSome && env.getModulePackageByIdx? module == env.getModulePackage?
+
+end Bridge.Compat

@@ -1,0 +1,81 @@
+import Bridge.Document.Frontend
+import Bridge.Document.Layout
+import Bridge.Document.Meaning
+/-! A file's top-level declarations, and the constants and holes that belong to each. -/
+open Lean Elab
+
+namespace Bridge.Document
+
+structure Declaration where
+  step : Step
+  stx : Syntax
+  range : Syntax.Range
+  /-- Where the command before this one ends. -/
+  gap : String.Pos.Raw
+  name : String
+  env : Environment
+  /-- The one that the user named comes first. Empty if the declaration did not elaborate. -/
+  constants : Array Name
+
+def Declaration.main? (declaration : Declaration) : Option ConstantInfo :=
+  declaration.constants[0]?.bind (ownConstants declaration.env)
+
+def Declaration.uses (declaration : Declaration) : Array Use :=
+  declaration.step.findings.uses.filter (·.stx.getRange?.any (declaration.range.includes ·))
+
+/-- The file's constants by line, each at its own position or else at its parent's. -/
+private def placeConstants (env : Environment) : Std.HashMap Nat (Array (Position × Name)) :=
+  let names := env.constants.foldStage2 (fun names name _ => names.push name) #[]
+  let written : Std.HashMap Name Position := .ofList <| names.toList.filterMap fun name =>
+    (Compat.declarationRanges? env name).map (userName name, ·.range.pos)
+  let rec place : Name → Option Position
+    | .anonymous => none
+    | name@(.str parent _) | name@(.num parent _) => written[name]? <|> place parent
+  names.foldl (init := {}) fun lines name =>
+    match place (userName name) with
+    | some position =>
+      if isReservedName env (userName name) then lines
+      else lines.alter position.line fun others => (others.getD #[]).push (position, name)
+    | none => lines
+
+def Elaborated.declarations (file : Elaborated) : Array Declaration := Id.run do
+  let env := Compat.privateView file.last.env
+  let lines := placeConstants env
+  let mut (found, gap) := (#[], file.header.getTailPos?.getD 0)
+  for step in file.steps do
+    for stx in declarationsOf step.stx do
+      let some range := stx.getRange? | continue
+      let (start, stop) := (file.input.fileMap.toPosition range.start, file.input.fileMap.toPosition range.stop)
+      let inside := (Array.range' start.line (stop.line + 1 - start.line)).flatMap (lines.getD · #[])
+        |>.filter (fun (position, _) => !position.lt start && position.lt stop)
+        |>.qsort (fun (p, a) (q, b) => p.lt q || p == q && (userName a).getNumParts < (userName b).getNumParts)
+        |>.map (·.2)
+      let declared (name : String) (env : Environment) (constants : Array Name) : Declaration :=
+        { step, stx, range, gap, name, env, constants }
+      if let some main := inside[0]? then
+        found := found.push (declared (toString (userName main)) env inside)
+      else if let some sample := step.findings.example? then
+        found := found.push (declared "example" sample.env #[sample.name])
+      else if stx[1].isOfKind ``Parser.Command.example then
+        found := found.push (declared "example" env #[])
+      else if let some id := stx.find? (·.isOfKind ``Parser.Command.declId) then
+        let name := step.before.scopes.head!.currNamespace ++ id[0].getId
+        unless stx.find? (·.isQuot) |>.isSome do found := found.push (declared (toString name) env #[])
+    gap := step.stx.getTailPos?.getD gap
+  return found
+
+/-- The declarations of `old` that `new` lacks or that mean something else there. -/
+def changedBetween (old new : Elaborated) (whole : Bool) : Array String := Id.run do
+  let (before, after) := (ownConstants old.last.env, ownConstants new.last.env)
+  let mut changed := old.last.env.constants.foldStage2 (s := #[]) fun changed name info =>
+    let kept := (after name).elim (!whole) (keepsMeaning before after info)
+    if kept || isAuxiliary name || isReservedName old.last.env (userName name) then changed
+    else changed.push (toString (userName name))
+  let examples (file : Elaborated) := file.steps.filterMap (·.findings.example?)
+  for was in examples old, now in examples new do
+    let (before, after) := (ownConstants was.env, ownConstants now.env)
+    if let (some was, some now) := (before was.name, after now.name) then
+      unless keepsMeaning before after was now do changed := changed.push "example"
+  return changed
+
+end Bridge.Document

@@ -1,0 +1,139 @@
+import Bridge.Document.Declarations
+/-! The `elaborate` request: a file's messages, declarations and holes, with their goals held. -/
+open Lean Elab Meta
+
+namespace Bridge.Document
+
+private def messageJson (message : Message) : IO Json := do
+  let span := #[message.pos, message.endPos.getD message.pos].map positionJson
+  return json% {
+    span: $span, severity: $(message.severity), kind: $(toString message.kind),
+    text: $(← message.data.toString) }
+
+private def siteOf (state : Command.State) : Site :=
+  { env := Compat.privateView state.env, scope := state.scopes.head! }
+
+/-- The section variables that Lean would add to a closed statement, as `omit` takes them. -/
+private def intruders (input : Parser.InputContext) (state : Command.State) : IO (Array String) := do
+  let scope := state.scopes.head!
+  if scope.varDecls.isEmpty then return #[]
+  let find := Command.runTermElabM fun variables => do
+    let uids := (← read).sectionFVars.toList
+    variables.filterMapM fun var => do
+      let decl ← var.fvarId!.getDecl
+      let among (names : List Name) := uids.any fun (uid, e) => e == var && names.contains uid
+      let automatic := decl.binderInfo.isInstImplicit && !(← instantiateMVars decl.type).hasFVar
+      unless (automatic || among scope.includedVars) && !among scope.omittedVars do return none
+      if decl.userName.hasMacroScopes then return s!"[{← ppExpr decl.type}]"
+      return toString decl.userName
+  let context := { fileName := input.fileName, fileMap := input.fileMap, snap? := none, cancelTk? := none }
+  return (← (find context |>.run' state).toBaseIO).toOption.getD #[]
+
+/-- The statement as a goal at the end of the file, where a disproof has to check. -/
+private def statementGoal (file : Elaborated) (declaration : Declaration) (type : Expr) :
+    IO (Option Goal) := do
+  let site := { siteOf file.last with env := declaration.env }
+  let { opts := options, currNamespace, openDecls, .. } := site.scope
+  let context : ContextInfo := { env := site.env, fileMap := default, options, ngen := {} }
+  context.runMetaM {} do
+    unless ← isProp type do return none
+    let mvar := (← mkFreshExprSyntheticOpaqueMVar type).mvarId!
+    return some {
+      site, mvar, options, currNamespace, openDecls, env := site.env, mctx := ← getMCtx
+      ngen := ← getNGen }
+
+private def definitionJson (env : Environment) (info : ConstantInfo) : Json :=
+  let module := (env.getModuleIdxFor? info.name).elim env.mainModule (env.header.moduleNames[·.toNat]!)
+  let lines := (Compat.declarationRanges? env info.name).map fun { range, .. } =>
+    #[range.pos.line, range.endPos.line]
+  json% { name: $(toString (userName info.name)), module: $(toString module), lines: $lines }
+
+private abbrev ReportM := StateRefT (Std.HashMap Name Basis) IO
+
+/-- An example's constants are gone after it, and their names come again: they are not kept. -/
+private def Declaration.basis (declaration : Declaration) (names : Array Name) : ReportM Basis := do
+  let compute := basisOfAll names (.of declaration.env)
+  if declaration.name == "example" then return compute.run' (← get) else modifyGet compute.run
+
+/-- Holds the declaration's goals under names that start with `id`, and describes them. -/
+private def holdGoals (file : Elaborated) (declaration : Declaration) (id : String) :
+    ReportM Json := do
+  let signature := declaration.main?.elim default (·.type)
+  let mut (holes, terms) := (#[], #[signature])
+  let uses := declaration.uses
+  let starts := uses.filterMap (·.stx.getPos?)
+  for start in (starts.qsort (· < ·)).eraseReps do
+    let uses := uses.filter (·.stx.getPos? == some start)
+    let some first := uses[0]? | continue
+    let mut distinct : Array Prepared := #[]
+    for use in uses do
+      let prepared ← use.prepare (siteOf declaration.step.before) signature
+      unless distinct.any (·.closed == prepared.closed) do distinct := distinct.push prepared
+    let names ← distinct.mapIdxM fun index prepared => do
+      goals.hold s!"{id}.{holes.size}.{index}" prepared.goal
+      return s!"{id}.{holes.size}.{index}"
+    let closed := distinct.map (·.closed)
+    let basis ← declaration.basis (closed.flatMap (·.getUsedConstants))
+    terms := terms ++ closed
+    let facts := json% {
+      goals: $names, tactic: $(first.isTactic), crowded: $(uses.any (·.crowded)),
+      data: $(distinct.any (!·.isProof)), spare: $((distinct.flatMap (·.spare)).map toString),
+      waits: $(basis.unfinished), needs: $(namesJson basis.unproved) }
+    holes := holes.push (facts.mergeObj (layoutJson file.input.fileMap declaration.stx first.stx))
+  let statement ← declaration.main?.bindM (statementGoal file declaration ·.type)
+  statement.forM (goals.hold s!"{id}.statement" ·)
+  let below := definitionsBelow declaration.env terms
+  let digest := (terms ++ below.flatMap fun info => #[info.type] ++ info.value?.toArray).map
+    (canonical (ownConstants declaration.env) · |>.hash)
+  return json% {
+    holes: $holes, statement: $(statement.map fun _ => s!"{id}.statement"), digest: $(toString digest),
+    definitions: $((below.filter (!isAuxiliary ·.name)).map (definitionJson declaration.env)),
+    "omit": $(← intruders file.input declaration.step.before) }
+
+private def declarationJson (file : Elaborated) (declaration : Declaration) (id? : Option String) :
+    ReportM Json := do
+  let map := file.input.fileMap
+  let basis ← declaration.basis declaration.constants
+  let own := declaration.constants.map userName
+  let unfinished := basis.unfinished || own.any basis.unproved.contains
+  -- The compiler's copies of a definition use unsafe axioms, which no theorem can.
+  let axioms := basis.axioms.filter fun name =>
+    declaration.main?.any (·.isUnsafe) || !(declaration.env.find? name).any (·.isUnsafe)
+  let keyword := declaration.stx[1].getPos?.getD declaration.range.start
+  let facts := json% {
+    name: $(declaration.name), span: $(spanJson map declaration.range),
+    keyword: $(positionJson (map.toPosition keyword)),
+    command: $(spanJson map (declaration.step.stx.getRange?.getD declaration.range)),
+    gap: $(positionJson (map.toPosition declaration.gap)),
+    "exists": $(declaration.main?.isSome), axioms: $(namesJson axioms),
+    unfinished: $(unfinished || !declaration.uses.isEmpty),
+    unproved: $(namesJson (basis.unproved.filter (!own.contains ·))) }
+  let some id := id? | return facts
+  if declaration.uses.isEmpty && !unfinished then return facts
+  return facts.mergeObj (← holdGoals file declaration id)
+
+/--
+Elaborates `text`. With `hold`, the file and the goals at or below `firstLine` are held. Without,
+it is elaborated as a build would, and compared with the held file `base`.
+-/
+def elaborateHandler : Handler := fun request => do
+  let id : String ← field request "id"
+  let hold := fieldD request "hold" true
+  let base ← (fieldD request "base" (none : Option String)).mapM documents.find
+  let input := Parser.mkInputContext (← field request "text") (fieldD request "path" "Main.lean")
+  let plan := { base, async := !hold, lastLine := fieldD request "lastLine" none }
+  let module := (fieldD request "module" "Main").toName
+  let file ← match ← (elaborate input module (request.getObjValD "setup") plan).run with
+    | .ok file => pure file
+    | .error log => return json% { held: false, fatal: $(← log.toArray.mapM (messageJson ·)) }
+  if hold then documents.hold id file
+  let report : ReportM _ := file.declarations.mapIdxM fun index declaration =>
+    let wanted := fieldD request "firstLine" 0 ≤ (input.fileMap.toPosition declaration.range.stop).line
+    declarationJson file declaration (if hold && wanted then some s!"{id}.{index}" else none)
+  let messages := file.steps.flatMap (·.messages) |>.filter (!·.isSilent)
+  return json% {
+    held: $hold, declarations: $(← report.run' {}), messages: $(← messages.mapM (messageJson ·)),
+    commands: $(file.steps.size),
+    changed: $(if hold then #[] else base.elim #[] (changedBetween · file plan.lastLine.isNone)) }
+
+end Bridge.Document

@@ -1,0 +1,51 @@
+"""What a run of the prover is asked to do."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from prover.document.model import Declaration
+    from prover.search.policy import Policy
+    from prover.search.proof import Proof
+
+STANDARD_AXIOMS = frozenset({"propext", "Classical.choice", "Quot.sound"})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    budget: float = 60
+    """Wall-clock seconds for each declaration. With 0, only recalled proofs are tried."""
+    deadline: float | None = None
+    """Seconds for the whole run."""
+    stop: asyncio.Event | None = None
+    """Once set, the search ends as at the deadline: what was found is still checked and kept."""
+    jobs: int = 1
+    """How many Lean processes may work at once."""
+    concurrency: int = 32
+    """How many declarations share one process while they wait for a model."""
+    only: Sequence[str] = ()
+    """Names of the declarations to work on, with or without their namespaces. Empty for all."""
+    select: Callable[[Declaration], bool] | None = None
+    """Declarations that this or `only` turns down get no result."""
+    write: bool = False
+    partial: bool = False
+    """Also write skeletons, whose open lemmas end in `sorry`."""
+    repair: bool = False
+    """Treat proofs that do not compile as holes."""
+    axioms: Sequence[str] = ()
+    """Allowed beside the standard three."""
+    builtin: bool = True
+    decompose: bool = True
+    policies: Sequence[Policy] = ()
+    """To work beside the built-in policy."""
+    seed: int = 0
+    recall: Callable[[str], list[Proof] | None] | None = None
+    """Gives the `Result.proofs` stored under a `Result.key`, to be tried before any search."""
+
+    @property
+    def allowed_axioms(self) -> frozenset[str]:
+        return STANDARD_AXIOMS.union(self.axioms) - {"sorryAx"}
