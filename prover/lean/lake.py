@@ -110,7 +110,7 @@ async def _config(runner: Runner) -> dict[str, Any]:
         return tomllib.loads(_read(runner.folder / "lakefile.toml", runner.sandbox))
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name).resolve()
-        sandbox = runner.sandbox and replace(runner.sandbox, writable=(scratch,))
+        sandbox = runner.sandbox and runner.sandbox.also_writing(scratch)
         translate = ("lake", "translate-config", "toml", scratch / "lakefile.toml")
         if (finished := await replace(runner, sandbox=sandbox).run(*translate)).code:
             raise ValueError(_cause(finished))

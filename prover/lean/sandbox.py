@@ -63,6 +63,9 @@ class Sandbox:
             argv += ["--setenv", name, value]
         return Command([*argv, "--", *command.argv], Path("/"), {}, self.limits)
 
+    def also_writing(self, folder: Path) -> "Sandbox":
+        return replace(self, writable=(*self.writable, folder))
+
     def read_only(self) -> "Sandbox":
         """The same view, in which nothing can be changed."""
         readable = (self.root.resolve(), *self.writable, *self.readable)

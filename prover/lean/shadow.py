@@ -74,7 +74,7 @@ class Shadow:
             name: os.pathsep.join(self._redirect(entry) for entry in value.split(os.pathsep))
             for name, value in runner.variables.items()
         }
-        sandbox = runner.sandbox and replace(runner.sandbox, writable=(self._folder,))
+        sandbox = runner.sandbox and runner.sandbox.also_writing(self._folder)
         return replace(runner, folder=self.twin(project.root), variables=variables, sandbox=sandbox)
 
     def builder(self, project: Project) -> Runner:
