@@ -1,5 +1,6 @@
 import Bridge.State
 import Bridge.Document.Report
+import Bridge.Refute.Requests
 /-! The requests that the bridge answers. -/
 open Lean
 
@@ -13,6 +14,9 @@ def forget : Handler := fun request => do
 def handlers : List (String × Handler) := [
   ("forget", forget),
   ("elaborate", Document.elaborateHandler),
+  ("test", Refute.testGoals),
+  ("evaluate", Refute.evaluateTerms),
+  ("disprove", Refute.disproveGoal),
 ]
 
 end Bridge

@@ -1,0 +1,145 @@
+import Bridge.Refute.Eval.Terms
+/-! Translates propositions into code that gives their `Truth`, with no need for `Decidable`. -/
+open Lean Meta
+
+namespace Bridge.Refute
+
+private def listOf (item : Code) : Code := .ctor .list 1 [item, .const (.list [])]
+
+private def shifted : Bound → TranslateM Code
+  | (bound, offset) => return .native `Int.add [← translate bound, .const (.num offset)]
+
+/-- The part of a value at the end of `path`, in a list that is empty if it has no such part. -/
+private def select (subject : Code) : List Step → MetaM Code
+  | [] => pure (listOf subject)
+  | step :: path => do
+    let count := (← storedFields step.ctor).count true
+    let found ← select (.var (count - 1 - step.field)) path
+    let ctors := (← getConstInfoInduct step.ctor.induct).ctors.toArray
+    return .cases step.layout subject <| ctors.map fun name =>
+      if name == step.ctor.name then found else .otherwise (.const (.list []))
+
+/-- Lists of values for a variable of this shape. The first lists hold all that satisfy the guards;
+the second hold some that may. A value may lie outside the shape, where a guard casts it. -/
+def Guards.candidates (guards : Guards) (shape : Shape) : TranslateM (List Code × List Code) := do
+  let equal ← guards.equal.toList.mapM fun (value, path) => do select (← translate value) path
+  let listed := equal ++ (← guards.member.toList.mapM translate)
+  let form := shape.stored.form
+  unless form matches .nat | .int | .below .. do return (listed, [])
+  let tightest (choose : Name) (bounds : List Code) :=
+    bounds.head?.map fun first => bounds.tail.foldl (.native choose [·, ·]) first
+  let floor := if form matches .int then [] else [.const (.num 0)]
+  let ceiling := if let .below bound _ := form then [.const (.num bound)] else []
+  let low := tightest `maximum (floor ++ (← guards.lower.toList.mapM shifted))
+  let high := tightest `minimum (ceiling ++ (← guards.upper.toList.mapM shifted))
+  let within (start stop : Code) := Code.native `interval [
+    (low.map (.native `maximum [·, start])).getD start, (high.map (.native `minimum [·, stop])).getD stop]
+  let plus (code : Code) (n : Int) := Code.native `Int.add [code, .const (.num n)]
+  let edges := low.toList.map (fun low => within low (plus low 6))
+    ++ high.toList.map (fun high => within (plus high (-6)) high)
+  return (listed ++ (do return Code.native `interval [← low, ← high] : Option Code).toList, edges)
+
+/-- A fixed sample of a type's values. Nested quantifiers multiply, so inner ones get fewer. -/
+private def sample (shape : Shape) (scope : Scope) : List Value :=
+  let count := if scope.sampled < 2 then 6 else 3
+  let palette := { (default : Palette) with size := 3, spread := 4, alphabet := smallChars.toArray }
+  let extra := if shape.stored.form matches .nat | .int then
+      (scope.numbers.filter (· > 3)).toList.take 3 |>.flatMap fun n => [n, n + 1].map Value.ofNat
+    else if shape.stored.form matches .char then smallChars.map (.num ·.toNat)
+    else (((List.range (count / 2)).mapM fun _ => shape.random).run palette |>.run' 1).run
+  shape.smallest count ++ extra
+
+/-- The code for `∀ x, body`, or for `∀ x, ¬ body` if not `universal`. -/
+private def quantifier (universal : Bool) (x body : Expr) : TranslateM Code := do
+  let scope ← read
+  let type ← inferType x
+  let shape ← Shape.ofType type
+  let valid ← invariants x
+  let (exact, edges) ← withConditions universal body fun later conditions => do
+    ((← guardsOn x later (valid ++ conditions)).candidates shape).run scope
+  let exact := exact ++ shape.all?.toList.map (.const <| .list ·)
+  if exact.isEmpty && !shape.isSupported then return .stuck
+  let alike ← scope.vars.filterM fun other => return (← inferType other) == type
+  let others ← alike.mapM fun other => listOf <$> translate other
+  let nearby := match shape.stored.form with
+    | .nat => [Code.nearby false]
+    | .int => [.nearby true]
+    | _ => []
+  let inner ← withReader (fun s => { s with sampled := s.sampled + if exact.isEmpty then 1 else 0 }) <|
+    withVars [x] do
+      let claim ← translate body
+      let natural := if shape.stored.form matches .nat | .below .. then
+        [Code.native `Int.le [.const (.num 0), .var 0]] else []
+      let premises := natural ++ (← valid.toList.mapM translate)
+      return premises.foldr .implies (if universal then claim else claim.not)
+  return .every exact (edges ++ .const (.list (sample shape scope)) :: others ++ nearby) inner
+
+/-- The code of a `Decidable` instance for `claim`, if there is a real one. -/
+private def decision? (claim : Expr) : TranslateM (Option Code) := do
+  let some inst ← synthInstance? (mkApp (mkConst ``Decidable) claim) | return none
+  if (inst.find? (·.isConstOf ``Classical.propDecidable)).isSome then return none
+  translate inst
+
+private partial def isNative (e : Expr) : MetaM Bool := do
+  if e.getAppFn.constName?.any primitiveIndex.contains then return true
+  (← resolveMethod? e.headBeta).mapM (isNative ·.headBeta) <&> (·.getD false)
+
+private def equality (type a b : Expr) : TranslateM Code := do
+  match ← whnfD type with
+  | .sort .zero => return .iff (← translate a) (← translate b)
+  | .sort _ => return .stuck
+  | .forallE name domain _ _ =>
+    withLocalDeclD name domain fun x => do
+      translate (← mkForallFVars #[x] (← mkEq (a.app x) (b.app x)))
+  | _ => if ← isProp type then return .const (.num 1) else return .native `Eq [← translate a, ← translate b]
+
+private def translateClaim (e : Expr) : TranslateM (Option Code) := do
+  if let .forallE name type body _ := e then
+    unless ← isProp e do return none
+    return ← withLocalDeclD name type fun x => do
+      let body := body.instantiate1 x
+      if ← isProp type then return Code.implies (← translate type) (← translate body)
+      quantifier true x body
+  match_expr e with
+  | True => return some (.const (.num 1))
+  | False => return some (.const (.num 0))
+  | Not a => return Code.not (← translate a)
+  | And a b => return Code.and (← translate a) (← translate b)
+  | Or a b => return Code.or (← translate a) (← translate b)
+  | Iff a b => return Code.iff (← translate a) (← translate b)
+  | Eq type a b => equality type a b
+  | Ne type a b => return Code.not (← equality type a b)
+  | HEq type a other b => if ← isDefEq type other then equality type a b else return some .stuck
+  | GE.ge type inst a b => translate (mkApp4 (.const ``LE.le e.getAppFn.constLevels!) type inst b a)
+  | GT.gt type inst a b => translate (mkApp4 (.const ``LT.lt e.getAppFn.constLevels!) type inst b a)
+  | Exists type predicate =>
+    withLocalDeclD `x type fun x => do
+      let body := predicate.beta #[x]
+      if ← isProp type then return Code.and (← translate type) (← translate body)
+      return Code.not (← quantifier false x body)
+  | _ =>
+    -- The library's instances know more than its definitions show, as for `∣`.
+    let name := e.getAppFn.constName!
+    if isOwn (← getEnv) name || name == ``List.Pairwise || (← isNative e) then return none
+    decision? e
+
+instance : Inhabited Scope := ⟨{ claim := fun _ _ _ => pure none }⟩
+
+partial def Scope.new (numbers : Array Nat) (vars : List Expr := []) (sampled := 0) : Scope where
+  vars; numbers; sampled
+  claim e vars sampled := (translateClaim e).run (Scope.new numbers vars sampled)
+
+/-- An inductive predicate at `arguments`, as the ways in which its constructors could prove it. -/
+def inversion (info : InductiveVal) (arguments : Array Expr) : MetaM Expr := do
+  let levels := info.levelParams.map .param
+  let ways ← info.ctors.mapM fun ctor => do
+    let type ← inferType (mkAppN (.const ctor levels) (arguments.take info.numParams))
+    forallTelescopeReducing type fun fields result => do
+      let indices := (arguments.zip result.getAppArgs).extract info.numParams
+      let equations ← indices.mapM fun (actual, pattern) => mkEqHEq actual pattern
+      let (proofs, data) := (← fields.filterM isProof, ← fields.filterM (notM <| isProof ·))
+      let exist (x body : Expr) := do mkAppM ``Exists #[← mkLambdaFVars #[x] body]
+      data.foldrM exist (mkAndN (equations.toList.concat (← proofs.foldrM exist (mkConst ``True))))
+  return ways.foldr mkOr (mkConst ``False)
+
+end Bridge.Refute

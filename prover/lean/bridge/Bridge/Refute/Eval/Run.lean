@@ -1,0 +1,70 @@
+import Bridge.Refute.Eval.Claims
+/-! Runs code, translating each function when it is first called. -/
+open Lean Meta
+
+namespace Bridge.Refute
+
+/-- Calls that one evaluation may make: a few milliseconds' worth. -/
+def defaultFuel := 40000
+
+/-- `translate`, with `stuck` for what it cannot handle. -/
+def translateOrStuck (e : Expr) : TranslateM Code :=
+  try translate e catch _ => pure .stuck
+
+/-- Runs `Pairwise` by plain recursion, which is several times faster than inverting it. -/
+private def pairwise (slot : Nat) : Code :=
+  let (tail, head, relation) := (0, 1, 3)
+  .cases .list (.var 0) #[.const (.num 1), .and
+    (.every [.var tail] [] (.app (.app (.var (relation + 1)) (.var (head + 1))) (.var 0)))
+    (.call slot [.var relation, .var tail])]
+
+/-- A recursor, as a case split into the right sides of its computation rules. -/
+private def recursor (info : RecursorVal) (parameters : Array Expr) : MetaM Expr := do
+  let major := parameters[info.getMajorIdx]!
+  let levels := info.levelParams.map Level.param
+  let minors := info.rules.toArray.map (·.rhs.beta (parameters.take info.getFirstIndexIdx))
+  let head := mkAppN (.const (mkCasesOnName info.getMajorInduct) levels)
+    (parameters.take (info.numParams + 1))
+  return mkAppN (mkAppN head (parameters.extract info.getFirstIndexIdx info.getMajorIdx |>.push major)) minors
+
+private def translateFunction (name : Name) : MetaM Code := withLCtx {} {} <| withDefault do
+  let callee ← signature name
+  if name == ``List.Pairwise then return pairwise callee.slot
+  let env ← getEnv
+  forallTelescopeReducing callee.info.type fun parameters _ => do
+    let body ← match callee.info, definition? env name with
+      | .inductInfo info, _ => inversion info parameters
+      | .recInfo info, _ => if info.numMotives == 1 then recursor info parameters else return .stuck
+      | _, some definition => pure (definition.beta parameters)
+      | _, none => return .stuck
+    let numbers := if isOwn env name then (Mentions.of env #[body]).numbers else #[]
+    (translateOrStuck body).run (.new numbers (callee.select parameters).reverse)
+
+mutual
+/-- Runs `action` again for as long as it calls functions that are not translated yet. -/
+partial def run (action : Array Code → EvalM α) (fuel := defaultFuel) : MetaM (Option α) := do
+  match (action (← program.get).bodies).run fuel with
+  | .ok result _ => return some result
+  | .error .stuck _ => return none
+  | .error (.untranslated slot) _ => load slot; run action fuel
+
+private partial def load (slot : Nat) : MetaM Unit := do
+  Core.checkInterrupted
+  let name := (← program.get).names[slot]!
+  let store (code : Code) : BaseIO Unit := do
+    -- Otherwise the interpreter would count its references atomically.
+    let code ← unsafe Runtime.markPersistent code
+    program.modify fun p => { p with bodies := p.bodies.set! slot code }
+  let code ← try translateFunction name catch _ => pure .stuck
+  store code
+  unless (← signature name).passed.contains true do
+    store (((← run (eval · 0 [] code)).map .const).getD .stuck)
+end
+
+def Code.value (code : Code) (scope : List Value) (fuel := defaultFuel) : MetaM (Option Value) :=
+  run (eval · 0 scope code) fuel
+
+def Code.truth (code : Code) (scope : List Value) (fuel := defaultFuel) : MetaM Truth :=
+  return (← run (judge · 0 scope code) fuel).getD .unknown
+
+end Bridge.Refute

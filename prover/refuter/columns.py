@@ -1,0 +1,68 @@
+"""Run many terms on the same inputs, to find equations and implications among them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from prover.errors import Interrupted
+from prover.lean.session import Session
+from prover.refuter.trials import OVERRUN_SECONDS
+
+
+@dataclass(frozen=True, kw_only=True)
+class Column:
+    """One term's results, an entry for each input."""
+
+    error: str | None = None
+    type: str = ""
+    values: tuple[int | None, ...] = ()
+    """1 or 0 for a proposition or Boolean, otherwise a hash of the value. None is unknown."""
+
+    @property
+    def fingerprint(self) -> tuple[str, tuple[int | None, ...]]:
+        """The same for terms that testing cannot tell apart."""
+        return self.type, self.values
+
+    @cached_property
+    def holds(self) -> int:
+        """A bit for each input on which it is true."""
+        return self._where(1)
+
+    @cached_property
+    def fails(self) -> int:
+        """A bit for each input on which it is false. `p` implies `q` if `not p.holds & q.fails`."""
+        return self._where(0)
+
+    def _where(self, wanted: int) -> int:
+        return sum(1 << index for index, value in enumerate(self.values) if value == wanted)
+
+
+async def evaluate(
+    session: Session,
+    goal: str,
+    terms: Sequence[str],
+    *,
+    inputs: int = 64,
+    milliseconds: int = 2000,
+    seed: int = 0,
+) -> list[Column]:
+    """Elaborate `terms` in a held goal's context, and run them on inputs that meet its hypotheses.
+
+    Elaborating and running may each take `milliseconds`. Columns are comparable within one call.
+    """
+    try:
+        reply = await session.ask(
+            "evaluate",
+            seconds=2 * milliseconds / 1000 + OVERRUN_SECONDS,
+            goal=goal,
+            terms=list(terms),
+            inputs=inputs,
+            milliseconds=milliseconds,
+            seed=seed,
+        )
+    except Interrupted as error:
+        return [Column(error=str(error)) for _ in terms]
+    return [
+        Column(error=entry["error"], type=entry["type"], values=tuple(entry["values"]))
+        for entry in reply["columns"]
+    ]
