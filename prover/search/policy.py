@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Protocol
 from prover.search.proof import Lemma
 
 if TYPE_CHECKING:
-    from prover.search.tree import Node, Tree
+    from prover.search.node import Node
+    from prover.search.tree import Tree
 
 
 class Stage(StrEnum):
@@ -26,6 +27,10 @@ class Proposal:
     lemmas: tuple[Lemma, ...] = ()
     closes: bool = True
     """False lets the script leave goals, which become children like the lemmas."""
+    safe: bool = False
+    """The goals that it leaves are true whenever its own goal is, so they need no testing."""
+    kind: str = ""
+    """The policy's own name for the move, which it can read back from `Node.origin`."""
     cost: float = 1.0
     """How far down the agenda its children start."""
     heartbeats: int = 50_000

@@ -1,0 +1,51 @@
+"""The built-in policy: all its moves, taken in rising cost."""
+
+import heapq
+
+from prover.builtin import closers, induction, structure
+from prover.builtin.goal import Goal, Move, Rounds
+from prover.search.node import Node
+from prover.search.tree import Tree
+
+DIRECT: tuple[Move, ...] = (
+    closers.close,
+    closers.use_theorems,
+    structure.unfold,
+    structure.take_apart,
+    induction.induct,
+)
+DISCOVERY: tuple[Move, ...] = ()
+
+
+class Builtin:
+    """Without `decompose` it conjectures no lemma and no invariant."""
+
+    name = "builtin"
+    version: str | None = None
+    concurrency = 1
+
+    def __init__(self, *, decompose: bool = True) -> None:
+        self._moves = DIRECT + DISCOVERY if decompose else DIRECT
+
+    async def rounds(self, node: Node, tree: Tree) -> Rounds:
+        yield 0
+        described = await tree.checker.ask("describe", goal=node.goal, heartbeats=50_000)
+        if "error" in described:
+            return
+        goal = Goal(node, tree, self, described)
+        moves = [move(goal) for move in self._moves]
+        try:
+            queue = []
+            for index, move in enumerate(moves):
+                if (cost := await anext(move, None)) is not None:
+                    queue.append((cost, index))
+            heapq.heapify(queue)
+            while queue:
+                cost, index = heapq.heappop(queue)
+                if cost > 0:
+                    yield cost
+                if (following := await anext(moves[index], None)) is not None:
+                    heapq.heappush(queue, (following, index))
+        finally:
+            for move in moves:
+                await move.aclose()

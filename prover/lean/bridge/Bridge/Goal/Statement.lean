@@ -1,0 +1,91 @@
+import Bridge.Goal.Print
+import Bridge.Goal.Footprint
+import Bridge.Goal.Naming
+/-! Goals made from statements, and statements made from goals. -/
+open Lean Meta Elab
+
+namespace Bridge
+
+/-- Runs `action` on the request's goal. A failure in Lean is the reply's `error`. -/
+def onGoal (request : Json) (action : Goal → TermElabM Json) : BridgeM Json := do
+  let goal ← goals.find (← field request "goal")
+  match ← goal.run (.ofRequest request) (action goal) with
+  | .ok reply => return reply
+  | .error error => return json% { error: $error, held: false }
+
+/-- Holds `mvar` under `name`, with all its hypotheses named, and gives what the search ranks by. -/
+def holdGoal (goal : Goal) (name : String) (mvar : MVarId) : TermElabM Json := do
+  let (mvar, renamed) ← nameHypotheses mvar
+  goals.hold name (← goal.successor mvar)
+  let (statement, _) ← closeGoal mvar
+  let names := (← mvar.getDecl).lctx.foldl (fun names decl => mixHash names decl.userName.hash) 0
+  return json% {
+    goal: $name, renamed: $renamed, footprint: $(← footprint mvar),
+    statement: $(toString statement.hash), names: $(toString names)
+  }
+
+/-- Takes over a hole's goal for a search. -/
+def adoptGoal : Handler := fun request => do
+  let id ← field request "id"
+  onGoal request fun goal => holdGoal goal id goal.mvar
+
+private def introduce (statement : Expr) (count : Nat) : MetaM MVarId := do
+  return (← (← mkFreshExprSyntheticOpaqueMVar statement).mvarId!.introNP count).2
+
+/-- The goal's site as a goal's surroundings: nothing from the declaration below it is in scope. -/
+private def atSite (goal : Goal) : Goal :=
+  let scope := goal.site.scope
+  { goal with env := goal.site.env, options := scope.opts, currNamespace := scope.currNamespace,
+              openDecls := scope.openDecls }
+
+/-- Makes a goal of a helper theorem's `signature`. -/
+def stateLemma : Handler := fun request => do
+  let id ← field request "id"
+  let signature ← field request "signature"
+  let goal := atSite (← goals.find (← field request "goal"))
+  let reply ← goal.run (.ofRequest request) do
+    let (statement, count) ← readSignature signature
+    holdGoal goal id (← withLCtx {} {} (introduce statement count))
+  return match reply with
+    | .ok reply => reply
+    | .error error => json% { error: $error, held: false }
+
+/-- Makes a goal of `claim` in the context of the request's goal, with `intros` binders taken in. -/
+def stateClaim : Handler := fun request => do
+  let id ← field request "id"
+  let claim ← field request "claim"
+  onGoal request fun goal => do
+    holdGoal goal id (← introduce (← readTerm claim (some (.sort .zero))) (fieldD request "intros" 0))
+
+private def explicitNames : Expr → Nat → List String
+  | .forallE name _ body info, count + 1 =>
+    (if info.isExplicit then [toString name] else []) ++ explicitNames body count
+  | _, _ => []
+
+/--
+The goal as Lean shows it, and as the signature of a helper theorem with the `arguments` that apply
+it. Given `without`, those hypotheses and the variables that nothing mentions are left out.
+-/
+def showGoal : Handler := fun request => do
+  let goal ← goals.find (← field request "goal")
+  let closed ← goal.run (.ofRequest request) do
+    let mut mvar := goal.mvar
+    if let .ok (names : Array String) := request.getObjValAs? _ "without" then
+      for decl in (← getLCtx).decls.toArray.filterMap id |>.reverse do
+        let isData := !(← isProp decl.type) && (← isClass? decl.type).isNone
+        if isData || names.contains decl.userName.toString then mvar ← mvar.tryClear decl.fvarId
+    return (toString (← ppGoal goal.mvar), ← closeGoal mvar, ← getEnv)
+  let .ok (text, (statement, count), env) := closed | return json% { text: "", held: false }
+  let signature ← { atSite goal with env }.run (.ofRequest request) (printSignature statement count)
+  let arguments := explicitNames statement count
+  return json% { text: $text, signature: $(signature.toOption.join), arguments: $arguments, held: false }
+
+/-- Each of `terms`, read in the goal's context and printed as a person would write it. -/
+def printTerms : Handler := fun request => do
+  let terms : Array String ← field request "terms"
+  onGoal request fun _ => do
+    let texts ← terms.mapM fun text =>
+      try printTerm (← Core.betaReduce (← readTerm text)) catch _ => pure none
+    return json% { texts: $texts, held: false }
+
+end Bridge

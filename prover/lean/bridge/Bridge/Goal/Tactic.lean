@@ -1,0 +1,93 @@
+import Bridge.Goal.Statement
+import Bridge.Goal.Edits
+/-! Runs a script on a held goal. -/
+open Lean Meta Elab
+
+namespace Bridge
+
+structure Assumption where
+  name : String
+  goal : String
+  deriving FromJson
+
+/-- Lets scripts use a lemma that may not be proved yet. -/
+private def assume (name : Name) (statement : Expr) : MetaM Unit := do
+  unless (← getEnv).contains name do
+    let levelParams := (collectLevelParams {} statement).params.toList
+    addDecl <| .axiomDecl { name, levelParams, type := statement, isUnsafe := false }
+
+/-- The constants of `proof`, looking through auxiliary theorems that were not in `before`. -/
+private partial def constantsOf (before after : Environment) (proof : Expr) (found : NameSet := {}) :
+    NameSet :=
+  proof.getUsedConstants.foldl (init := found) fun found name =>
+    if found.contains name then found else
+    match before.contains name || isReservedName after name, after.find? name with
+    | false, some (.thmInfo info) => constantsOf before after info.value (found.insert name)
+    | _, _ => found.insert name
+
+private def runScript (goal : MVarId) (script : String) : TermElabM (Syntax × List MVarId) := strictly do
+  let tactics ← parseWith Parser.Tactic.tacticSeq script
+  withTheReader Core.Context ({ · with fileMap := script.toFileMap, ref := tactics }) do
+    let left ← Tactic.run goal <| withReader ({ · with recover := false }) <|
+      Tactic.withTacticInfoContext tactics do
+        Tactic.evalTactic tactics
+        Term.synthesizeSyntheticMVarsNoPostponing
+    return (tactics, left)
+
+/-- The proof that was built for `goal`, with a stand-in for each goal that is `left`. -/
+private def proofOf (goal : MVarId) (left : List MVarId) : MetaM Expr := withoutModifyingState do
+  for subgoal in left do
+    let type ← instantiateMVars (← subgoal.getType)
+    unless (← subgoal.withContext (isProp type)) && !type.hasExprMVar do
+      throwError "the script leaves data to be supplied"
+    subgoal.assign (mkApp (.const ``lcProof []) type)
+  let proof ← instantiateMVars (.mvar goal)
+  if proof.hasSorry then throwError "the script uses `sorry`"
+  if proof.hasExprMVar then throwError "the script leaves a placeholder unfilled"
+  return proof
+
+/--
+Runs `script` with `lemmas` assumed. The reply has the `goals` that are left, the lemmas `used`,
+the `unsound` constants of the project that the proof needs, each with its axioms, and the edits
+that make the script shorter.
+-/
+def runTactics : Handler := fun request => do
+  let id : String ← field request "id"
+  let script ← field request "script"
+  let lemmas ← (fieldD request "lemmas" (#[] : Array Assumption)).mapM fun lemma => do
+    let held ← goals.find lemma.goal
+    let .ok (statement, _) ← held.run {} (closeGoal held.mvar) | throw (.message "unusable lemma")
+    return (held.currNamespace ++ .mkSimple lemma.name, statement)
+  onGoal request fun goal => do
+    for (name, statement) in lemmas do assume name statement
+    let before ← getEnv
+    enableInfoTree true
+    let (tactics, left) ← runScript goal.mvar script
+    if fieldD request "closes" true && !left.isEmpty then
+      throwError "unsolved goals\n{goalsToMessageData left}"
+    let used := constantsOf before (← getEnv) (← proofOf goal.mvar left)
+    let mut unsound := #[]
+    for name in used do
+      unless isOwn before name && !lemmas.any (·.1 == name) do continue
+      let axioms := (← collectAxioms name).filter fun name =>
+        ![``propext, ``Classical.choice, ``Quot.sound].contains name
+      if !axioms.isEmpty && (goal.site.env.contains name || axioms.contains name) then
+        unsound := unsound.push (toString (privateToUserName name), axioms.map toString)
+    let trees := (← getInfoTrees).toArray
+    let subgoals ← left.mapIdxM fun index mvar => holdGoal goal s!"{id}.{index}" mvar
+    return json% {
+      goals: $subgoals, held: $(!left.isEmpty), unsound: $unsound,
+      used: $((lemmas.filter (used.contains ·.1)).map (·.1.getString!)),
+      found: $(suggestionEdits script trees), simp: $(simpEdits script trees),
+      grind: $(← grindEdits script tactics used)
+    }
+
+/-- Which of `scripts` parse here: the tactics that the file's imports provide. -/
+def probeTactics : Handler := fun request => do
+  let scripts : Array String ← field request "scripts"
+  onGoal request fun _ => do
+    let known ← scripts.filterM fun script =>
+      try discard (parseWith Parser.Tactic.tacticSeq script); pure true catch _ => pure false
+    return json% { known: $known, held: false }
+
+end Bridge

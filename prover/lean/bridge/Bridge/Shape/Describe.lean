@@ -1,0 +1,83 @@
+import Bridge.Shape.Term
+import Bridge.Goal.Statement
+/-! A goal, and the definitions behind it, as data. -/
+open Lean Meta
+
+namespace Bridge
+
+private def describeDefinition (name : Name) : MetaM Json := do
+  let type := (← getConstInfo name).type
+  return json% {
+    name: $(toString (privateToUserName name)), spelling: $(← spell name),
+    recursive: $((recursion? (← getEnv) name).isSome),
+    is_instance: $(← isInstance name), reducible: $(← isReducible name),
+    is_claim: $(← forallTelescopeReducing type fun _ result => pure result.isProp)
+  }
+
+private def describeLocal (decl : LocalDecl) : ShapeM Json := do
+  let type ← whnfR decl.type
+  let data? := type.getAppFn.constName?.bind (isInductiveCore? (← getEnv))
+  return json% {
+    name: $(toString decl.userName), type: $(← termTree decl.type), is_proof: $(← isProp decl.type),
+    value: $(← decl.value?.mapM termTree),
+    constructors: $((data?.map (·.ctors.length)).getD 0), recursive: $(data?.any (·.isRec)),
+    is_own: $(data?.any (isOwn (← getEnv) ·.name))
+  }
+
+/-- The project's theorems that mention one of `definitions`. -/
+private def ownTheorems (site : Environment) (definitions : Array Name) : MetaM (Array Json) := do
+  let mut candidates := site.constants.map₂.toArray.map (·.2)
+  for name in site.header.moduleNames, data in site.header.moduleData do
+    unless libraries.contains name.getRoot do candidates := candidates ++ data.constants
+  candidates.filterMapM fun info => do
+    let name := info.name
+    let mentions := info.type.getUsedConstants.filter definitions.contains
+    unless info matches .thmInfo _ | .axiomInfo _ do return none
+    if mentions.isEmpty || (privateToUserName name).isInternalDetail || isReservedName site name
+        || (isPrivateName name && site.isImportedConst name) || !(← isProp info.type) then
+      return none
+    return some <| json% {
+      name: $(← spell name), mentions: $(mentions.map (toString <| privateToUserName ·)),
+      proved: $(!(← collectAxioms name).contains ``sorryAx)
+    }
+
+def describeGoal : Handler := fun request => onGoal request fun goal => do
+  let decls := (← getLCtx).decls.toArray.filterMap id |>.filter (!·.isImplementationDetail)
+  let target ← instantiateMVars (← goal.mvar.getType)
+  let terms ← (decls.flatMap fun decl => #[decl.type] ++ decl.value?.toArray).mapM instantiateMVars
+  let definitions ← ownDefinitions (#[target] ++ terms)
+  let shapes : ShapeM _ := return (← decls.mapM describeLocal, ← termTree target)
+  let ((locals, target), _) ← shapes.run {}
+  return json% {
+    locals: $locals, target: $target, definitions: $(← definitions.mapM (describeDefinition ·)),
+    theorems: $(← ownTheorems goal.site.env definitions), held: false
+  }
+
+/--
+The body of the project's function at the head of `call`, a term in the goal's context. Parameters
+that recursion never changes are replaced by the call's arguments; the others become variables.
+-/
+def describeCall : Handler := fun request => do
+  let call ← field request "call"
+  onGoal request fun _ => do
+    let call ← readTerm call
+    let .const name levels := call.getAppFn | throwError "not a call"
+    let some body ← ownBody? name | throwError "not the project's definition"
+    let info ← getConstInfo name
+    let fixed := ((recursion? (← getEnv) name).map (·.2)).getD #[]
+    let rec visit (body type : Expr) (index : Nat) (parameters : Array Json) :
+        List Expr → ShapeM Json
+      | [] => return json% { parameters: $parameters, body: $(← termTree body), held: false }
+      | argument :: rest => do
+        let .forallE name domain result binder ← whnfForall type | throwError "too many arguments"
+        let next (value : Expr) (parameter : Json) :=
+          visit (body.beta #[value]) (result.instantiate1 value) (index + 1)
+            (if binder.isExplicit then parameters.push parameter else parameters) rest
+        if fixed.getD index false || !binder.isExplicit then next argument .null
+        else
+          let name := if body.isLambda && !body.bindingName!.hasMacroScopes then body.bindingName! else name
+          withLocalDeclD (← freshName name) domain fun bound => do next bound (← termTree bound)
+    (visit (body.instantiateLevelParams info.levelParams levels)
+      (info.instantiateTypeLevelParams levels) 0 #[] call.getAppArgs.toList).run' {}
+
+end Bridge

@@ -1,0 +1,129 @@
+"""One search's use of a Lean session: requests that keep to its time, and can be paused."""
+
+import asyncio
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from prover import refuter
+from prover.lean.session import Interrupted, Session
+from prover.search.script import apply_edits
+
+Json = dict[str, Any]
+
+# Heartbeats are the limit that decides. The clock only stops what they fail to count.
+MILLISECONDS_PER_HEARTBEAT = 0.4
+GRACE_SECONDS = 1.2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    """Lean's answer to a script."""
+
+    error: str | None = None
+    script: str = ""
+    """With what `exact?` and its like found written in, and unused `simp` arguments dropped."""
+    short: str = ""
+    goals: list[Json] = field(default_factory=list)
+    used: frozenset[str] = frozenset()
+    rests_on: frozenset[str] = frozenset()
+
+
+class Checker:
+    def __init__(self, session: Session, *, seed: int = 0, axioms: Sequence[str] = ()) -> None:
+        self.session = session
+        self.seed = seed
+        self._axioms = frozenset(axioms)
+        self._deadline = float("inf")
+        self._resumed = asyncio.Event()
+        self._requests: list[str] = []
+
+    def allow(self, seconds: float) -> None:
+        """Let requests run for this long. Later ones wait for the next call."""
+        self._deadline = time.monotonic() + seconds
+        self._resumed.set()
+
+    async def turn(self) -> int:
+        """Wait until there is time to spend, and return it in milliseconds."""
+        while (left := self._deadline - time.monotonic()) < 0.01:
+            self._resumed.clear()
+            await self._resumed.wait()
+        return int(min(left, 3600) * 1000)
+
+    async def ask(self, command: str, *, heartbeats: int = 20_000, **fields: Any) -> Json:
+        """A reply, with `error` set if Lean failed. One that a pause cut short is asked again."""
+        wanted = int(1000 + heartbeats * MILLISECONDS_PER_HEARTBEAT)
+        while True:
+            granted = min(wanted, await self.turn())
+            try:
+                reply = await self.session.ask(
+                    command,
+                    seconds=granted / 1000 + GRACE_SECONDS,
+                    heartbeats=heartbeats,
+                    milliseconds=granted,
+                    **fields,
+                )
+            except Interrupted as error:
+                return {"error": str(error)}
+            if reply.get("held", True):
+                self._requests.append(reply["id"])
+            if granted == wanted or reply.get("error") != "timeout":
+                return reply
+
+    async def run(
+        self,
+        goal: str,
+        script: str,
+        *,
+        lemmas: Mapping[str, str] | None = None,
+        closes: bool = True,
+        heartbeats: int = 20_000,
+    ) -> Outcome:
+        """Run `script` on a held goal, assuming `lemmas`: held goals by the name it calls them."""
+        assumed = [{"name": name, "goal": held} for name, held in (lemmas or {}).items()]
+        reply = await self.ask(
+            "run", goal=goal, script=script, lemmas=assumed, closes=closes, heartbeats=heartbeats
+        )
+        if "error" in reply:
+            return Outcome(error=reply["error"])
+        rests_on = {name for name, axioms in reply["unsound"] if "sorryAx" in axioms}
+        axioms = {axiom for _, axioms in reply["unsound"] for axiom in axioms}
+        if foreign := axioms - self._axioms - {"sorryAx"}:
+            return Outcome(error=f"the proof needs the axiom `{min(foreign)}`")
+        edits = reply["simp"] + reply["found"]
+        return Outcome(
+            script=apply_edits(script, edits),
+            short=apply_edits(script, edits + reply["grind"]),
+            goals=reply["goals"],
+            used=frozenset(reply["used"]),
+            rests_on=frozenset(rests_on),
+        )
+
+    async def test(
+        self, goals: Sequence[str], *, trials: int, milliseconds: int, shrink: bool = False
+    ) -> list[refuter.Trial]:
+        found = []
+        for goal in goals:
+            await self.turn()
+            found += await refuter.test(
+                self.session,
+                [goal],
+                trials=trials,
+                milliseconds=milliseconds,
+                shrink=shrink,
+                seed=self.seed,
+            )
+        return found
+
+    async def evaluate(
+        self, goal: str, terms: Sequence[str], *, inputs: int
+    ) -> list[refuter.Column]:
+        milliseconds = min(1500, await self.turn())
+        return await refuter.evaluate(
+            self.session, goal, terms, inputs=inputs, milliseconds=milliseconds, seed=self.seed
+        )
+
+    async def close(self) -> None:
+        await self.session.forget(self._requests)
+        self._requests = []

@@ -1,0 +1,187 @@
+"""The search for one hole: an anytime loop that hands open goals to the policies."""
+
+import asyncio
+import math
+import time
+from collections.abc import AsyncGenerator, Sequence, Set
+from dataclasses import dataclass
+
+from prover.lean.session import Session
+from prover.refuter import Trial
+from prover.search import agenda, skeleton
+from prover.search.checker import Checker
+from prover.search.node import Node, State
+from prover.search.policy import Attempt, Policy
+from prover.search.proof import Proof
+from prover.search.tree import TRIALS, Tree
+
+# How long the first policy works alone, so that an easy goal costs no call to a model.
+HEAD_START_SECONDS = 1.0
+
+
+@dataclass(eq=False)
+class _Work:
+    """One policy's rounds on one node."""
+
+    node: Node
+    policy: Policy
+    rounds: AsyncGenerator[float, None] | None = None
+    cost: float = 0.0
+    task: asyncio.Task[None] | None = None
+
+
+class Search:
+    def __init__(
+        self,
+        session: Session,
+        goal: str,
+        *,
+        policies: Sequence[Policy],
+        source: str = "",
+        taken: Set[str] = frozenset(),
+        seed: int = 0,
+        axioms: Sequence[str] = (),
+    ) -> None:
+        self._checker = Checker(session, seed=seed, axioms=axioms)
+        self._arguments = (session, goal, source, taken)
+        self._policies = policies
+        self._work: dict[tuple[Node, int], _Work] = {}
+        self._opening: asyncio.Task[None] | None = None
+        self._spent = 0.0
+        self._tidy = True
+        self.tree: Tree | None = None
+        self.false: Trial | None = None
+        """Set when testing found a counterexample to the goal."""
+        self.vacuous = False
+        """The goal's hypotheses contradict each other."""
+        self.exhausted = False
+
+    @property
+    def attempts(self) -> list[Attempt]:
+        return self.tree.attempts if self.tree else []
+
+    @property
+    def proof(self) -> Proof | None:
+        if not self.tree or self.tree.root.state != State.PROVED:
+            return None
+        return skeleton.finished_proof(self.tree.root, renamed=self.tree.renamed, tidy=self._tidy)
+
+    @property
+    def conditional(self) -> Proof | None:
+        """A proof that rests on unproved theorems, when that is all there is."""
+        return self.tree and skeleton.conditional_proof(self.tree.root, renamed=self.tree.renamed)
+
+    @property
+    def partial(self) -> Proof | None:
+        """The best skeleton, whose open lemmas have all passed testing."""
+        return self.tree and skeleton.partial_proof(self.tree.root, renamed=self.tree.renamed)
+
+    async def run(self, seconds: float) -> None:
+        """Search for at most this long. Call it again to go on."""
+        deadline = time.monotonic() + seconds
+        self._checker.allow(seconds)
+        self._opening = self._opening or asyncio.create_task(self._open())
+        running = {self._opening}
+        while (left := deadline - time.monotonic()) > 0:
+            if self._opening.done():
+                self._opening.result()
+                running = self._schedule()
+                if not running:
+                    self.exhausted = self.proof is None
+                    return
+            started = time.monotonic()
+            done, _ = await asyncio.wait(
+                running, timeout=min(left, HEAD_START_SECONDS), return_when=asyncio.FIRST_COMPLETED
+            )
+            self._spent += time.monotonic() - started
+            for task in done:
+                task.result()
+
+    async def reject(self, proof: Proof, error: str) -> None:
+        """The gate refused `proof`. Offer it untidied, and after that look for another."""
+        if not self.tree or not (solution := self.tree.root.solution):
+            return
+        self._tidy = not self._tidy
+        if self._tidy or self.proof == proof:
+            self._tidy = True
+            while len(solution.subgoals) == 1 and (below := solution.subgoals[0].solution):
+                solution = below
+            self.tree.refuse(solution)
+
+    async def close(self) -> None:
+        tasks = [task for work in self._work.values() if (task := work.task)]
+        tasks += [self._opening] if self._opening else []
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        for work in self._work.values():
+            if work.rounds:
+                await work.rounds.aclose()
+        await self._checker.close()
+
+    async def _open(self) -> None:
+        session, goal, source, taken = self._arguments
+        tree = await Tree.plant(session, goal, source=source, taken=taken, checker=self._checker)
+        self.tree, root = tree, tree.root
+        [trial] = await self._checker.test([root.goal], trials=TRIALS, milliseconds=250, shrink=True)
+        root.trial, root.plausible = trial, trial.counterexample is None
+        if trial.counterexample is not None:
+            self.false = trial
+        elif trial.rejected and not trial.passed:
+            outcome = await self._checker.run(root.goal, "exfalso\ngrind +locals", heartbeats=3000)
+            self.vacuous = not outcome.error and not outcome.rests_on
+
+    def _schedule(self) -> set[asyncio.Task[None]]:
+        """Start a round wherever a policy has room, and return all that are running."""
+        assert self.tree
+        if self.tree.root.state == State.PROVED or (self.false and self.false.exact):
+            return set()
+        for work in self._work.values():
+            if work.task and work.node.state != State.OPEN:
+                work.task.cancel()
+                work.task = None
+        for index, policy in enumerate(self._policies):
+            busy = sum(w.policy is policy and w.task is not None for w in self._work.values())
+            for _ in range(policy.concurrency - busy):
+                node = agenda.choose(
+                    self.tree.root,
+                    cost=lambda node: self._cost(node, index),  # noqa: B023
+                    hopeless=self._hopeless,
+                )
+                if node is None:
+                    break
+                work = self._work_on(node, index)
+                work.task = asyncio.create_task(self._round(work, self.tree))
+        return {work.task for work in self._work.values() if work.task}
+
+    def _work_on(self, node: Node, index: int) -> _Work:
+        if (node, index) not in self._work:
+            self._work[node, index] = _Work(node, self._policies[index])
+        return self._work[node, index]
+
+    def _cost(self, node: Node, index: int) -> float:
+        work = self._work_on(node, index)
+        if index:
+            first = self._work_on(node, 0)
+            early = self._spent < HEAD_START_SECONDS and any(w.task for w in self._work.values())
+            if early or (first.cost < math.inf and not node.rounds[first.policy.name]):
+                return math.inf
+        return math.inf if work.task else work.cost
+
+    def _hopeless(self, node: Node) -> bool:
+        return all(self._work_on(node, i).cost == math.inf for i in range(len(self._policies)))
+
+    async def _round(self, work: _Work, tree: Tree) -> None:
+        """Run one round, or only learn the first one's cost."""
+        before = tree.session.busy
+        if work.rounds is None:
+            await tree.show(work.node)
+            work.rounds = work.policy.rounds(work.node, tree)
+            work.cost = await anext(work.rounds, math.inf)
+        else:
+            work.cost = await anext(work.rounds, math.inf)
+            work.node.rounds[work.policy.name] += 1
+        if work.policy.concurrency == 1:
+            for node in work.node.lineage():
+                node.seconds += tree.session.busy - before
+        work.task = None

@@ -1,0 +1,122 @@
+"""The AND/OR tree: a goal is proved by any one of its steps, a step by all of its children."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from prover.refuter import Trial
+
+
+class State(StrEnum):
+    OPEN = "open"
+    """Becomes `PROVED` when one of its steps is finished."""
+    PROVED = "proved"
+    """Opens again only if the gate refuses the proof."""
+    FALSE = "false"
+    """Testing or the closers refuted it. Final, and its parents' steps die with it."""
+
+
+@dataclass(eq=False, kw_only=True)
+class Node:
+    """A goal. Equal goals share one node, so it may have several parents."""
+
+    id: int
+    goal: str
+    """The bridge's name for it."""
+    statement: str
+    """A hash of its closed statement."""
+    footprint: int
+    name: str
+    """What it is called as a helper theorem."""
+    is_lemma: bool = False
+    text: str = ""
+    signature: str = ""
+    """Filled in with `text` and `arguments` by `Tree.show`. Empty if it cannot be written."""
+    arguments: tuple[str, ...] = ()
+    state: State = State.OPEN
+    trial: Trial | None = None
+    plausible: bool = False
+    """It passed trials that met its hypotheses, or follows from a goal that did."""
+    steps: list[Step] = field(default_factory=list)
+    parents: list[Step] = field(default_factory=list)
+    solution: Step | None = None
+    rounds: Counter[str] = field(default_factory=Counter)
+    """Rounds finished, by policy."""
+    seconds: float = 0.0
+    """Spent by Lean on it and below it."""
+
+    @property
+    def origin(self) -> Step | None:
+        return self.parents[0] if self.parents else None
+
+    @property
+    def parent(self) -> Node | None:
+        return self.parents[0].node if self.parents else None
+
+    def lineage(self) -> Iterator[Node]:
+        """This node and all that wait for it, each once, nearest first."""
+        queue, seen = [self], {self}
+        for node in queue:
+            yield node
+            above = {step.node for step in node.parents} - seen
+            seen |= above
+            queue += sorted(above, key=lambda parent: parent.id)
+
+    def as_json(self, seen: set[int]) -> dict[str, Any]:
+        """A shared node lists its steps only where it first stands."""
+        steps = [] if self.id in seen else self.steps
+        seen.add(self.id)
+        return {
+            "id": self.id,
+            "name": self.name,
+            "goal": self.signature or self.text,
+            "state": self.state.value,
+            "footprint": self.footprint,
+            "steps": [step.as_json(seen) for step in steps],
+        }
+
+
+@dataclass(eq=False, kw_only=True)
+class Step:
+    """A script that Lean accepted for a goal, and what it leaves to prove."""
+
+    node: Node
+    script: str
+    short: str
+    """The script without the arguments that seemed unused. Not yet run in this form."""
+    policy: str
+    kind: str
+    cost: float
+    score: float
+    lemmas: list[Node]
+    subgoals: list[Node]
+    renamed: list[list[str]]
+    """For each subgoal, the names that `rename_i` must give for its script to run."""
+    rests_on: frozenset[str] = frozenset()
+    refused: bool = False
+
+    @property
+    def children(self) -> list[Node]:
+        return self.lemmas + self.subgoals
+
+    @property
+    def alive(self) -> bool:
+        return not self.refused and all(child.state != State.FALSE for child in self.children)
+
+    @property
+    def finished(self) -> bool:
+        sound = not self.refused and not self.rests_on
+        return sound and all(child.state == State.PROVED for child in self.children)
+
+    def as_json(self, seen: set[int]) -> dict[str, Any]:
+        return {
+            "script": self.script,
+            "policy": self.policy,
+            "score": self.score,
+            "finished": self.finished,
+            "children": [child.as_json(seen) for child in self.children],
+        }

@@ -1,0 +1,38 @@
+"""Word-level edits of tactic scripts. Whatever comes out is checked by Lean again."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+# The first component of a name: `h` in `h.1`, but not in `List.h`.
+_WORD = re.compile(r"(?<![\w.'!?])[^\W\d][\w'!?]*")
+
+
+def words(script: str) -> set[str]:
+    return set(_WORD.findall(script))
+
+
+def rename(script: str, names: Mapping[str, str]) -> str:
+    return _WORD.sub(lambda word: names.get(word[0], word[0]), script)
+
+
+def apply_edits(script: str, edits: Iterable[Mapping[str, Any]]) -> str:
+    """Apply the bridge's edits, which count bytes. Of two that overlap, the later one wins."""
+    data = script.encode()
+    limit = len(data)
+    for edit in sorted(edits, key=lambda edit: edit["start"], reverse=True):
+        if edit["stop"] <= limit:
+            data = data[: edit["start"]] + edit["text"].encode() + data[edit["stop"] :]
+            limit = edit["start"]
+    return data.decode()
+
+
+def call(tactic: str, arguments: Iterable[str]) -> str:
+    """`tactic [a, b]`, or the bare tactic."""
+    listed = ", ".join(dict.fromkeys(arguments))
+    return f"{tactic} [{listed}]" if listed else tactic
+
+
+def indent(script: str, first: str = "  ") -> str:
+    """Indent by two columns, which on the first line hold `first`."""
+    return first + script.replace("\n", "\n  ")

@@ -1,0 +1,300 @@
+"""Grows the tree: checks, tests and scores each proposal, whichever policy made it."""
+
+from __future__ import annotations
+
+import itertools
+import time
+from collections.abc import Sequence, Set
+from dataclasses import replace
+from typing import Any
+
+from prover.errors import LemmabotError
+from prover.lean.session import Session
+from prover.search.checker import Checker, Json, Outcome
+from prover.search.node import Node, State, Step
+from prover.search.policy import Attempt, Policy, Proposal, Stage
+from prover.search.proof import Helper, Lemma
+from prover.search.score import score
+from prover.search.script import rename, words
+from prover.search.skeleton import finished_proof
+
+TRIALS = 1000
+MAX_OPEN_LEMMAS = 32
+
+
+class _Invalid(Exception):
+    """Why a proposal is turned down."""
+
+
+class Tree:
+    def __init__(self, checker: Checker, root: Json, *, source: str, taken: Set[str]) -> None:
+        self.checker = checker
+        self.session = checker.session
+        self.source = source
+        self.taken = set(taken)
+        """Names that a new lemma cannot have."""
+        self.attempts: list[Attempt] = []
+        self.killed = 0
+        """Conjectures that testing refuted before they were proposed."""
+        self.nodes: dict[tuple[str, str], Node] = {}
+        self._lemmas: dict[str, Node] = {}
+        self.root = self._subgoal(root)
+
+    @classmethod
+    async def plant(
+        cls,
+        session: Session,
+        goal: str,
+        *,
+        source: str = "",
+        taken: Set[str] = frozenset(),
+        checker: Checker | None = None,
+    ) -> Tree:
+        """A tree with the held `goal` at its root."""
+        checker = checker or Checker(session)
+        root = await checker.ask("adopt", goal=goal, heartbeats=200_000)
+        if "error" in root:
+            raise LemmabotError(f"Lean could not read the goal: {root['error']}")
+        tree = cls(checker, root, source=source, taken=taken)
+        await tree.show(tree.root)
+        return tree
+
+    async def show(self, node: Node) -> None:
+        """Fill in the node's text, which most nodes of a failed step never need."""
+        if not node.text:
+            shown = await self.checker.ask("show", goal=node.goal)
+            node.text = shown.get("text") or "⊢ ?"
+            node.signature = node.signature or shown.get("signature") or ""
+            node.arguments = tuple(shown.get("arguments", ()))
+
+    async def propose(self, node: Node, proposal: Proposal, *, policy: Policy) -> Attempt:
+        """Check a proposal, and add it to the tree if it is valid."""
+        started = time.monotonic()
+        await self.show(node)
+        step, error = None, None
+        try:
+            step = await self._check(node, proposal, policy)
+        except _Invalid as reason:
+            error = str(reason)
+        children = step.children if step else []
+        attempt = self.record(
+            node,
+            policy=policy,
+            stage=Stage.COMPLETE if proposal.closes and not proposal.lemmas else Stage.DECOMPOSE,
+            script=step.script if step else proposal.script,
+            lemmas=[Lemma(n.name, n.signature) for n in step.lemmas] if step else proposal.lemmas,
+            prompt=proposal.prompt,
+            reply=proposal.reply,
+            error=error,
+            seconds=time.monotonic() - started,
+            valid=step is not None and not step.rests_on,
+            lemma_footprints=tuple(child.footprint for child in children),
+            score=step.score if step else 0.0,
+        )
+        if step:
+            node.steps.append(step)
+            for child in children:
+                child.parents.append(step)
+            self._settle(step)
+        return attempt
+
+    def record(
+        self,
+        node: Node,
+        *,
+        policy: Policy,
+        stage: Stage,
+        lemmas: Sequence[Lemma] = (),
+        **facts: Any,
+    ) -> Attempt:
+        """Keep an attempt. Unless `facts` say otherwise, it is one that never reached Lean."""
+        blank = Attempt(
+            node=node.id,
+            goal=node.signature or node.text,
+            stage=stage,
+            policy=policy.name,
+            version=policy.version,
+            script="",
+            lemmas=tuple(lemmas),
+            prompt=None,
+            reply=None,
+            valid=False,
+            error=None,
+            footprint=node.footprint,
+            lemma_footprints=(),
+            score=0.0,
+            seconds=0.0,
+        )
+        self.attempts.append(replace(blank, **facts))
+        return self.attempts[-1]
+
+    async def state(self, lemma: Lemma) -> Node | str:
+        """The node for a lemma's statement, new or shared; or Lean's error."""
+        known = next((n for n in self._lemmas.values() if n.signature == lemma.signature), None)
+        if known:
+            return known
+        held = await self.checker.ask("lemma", goal=self.root.goal, signature=lemma.signature)
+        if "error" in held:
+            return str(held["error"])
+        key = (held["statement"], "lemma")
+        if key not in self.nodes:
+            node = self._add(key, held)
+            node.name, node.signature = self.fresh_name(lemma.name), lemma.signature
+            node.is_lemma = True
+            self._lemmas[node.name] = node
+        return self.nodes[key]
+
+    async def test(self, node: Node) -> None:
+        """Look for a counterexample once. If no trial met the hypotheses, try to prove it false."""
+        if node.trial or node.state != State.OPEN:
+            return
+        trials, milliseconds = (TRIALS, 200) if node.is_lemma else (TRIALS // 4, 60)
+        [node.trial] = await self.checker.test(
+            [node.goal], trials=trials, milliseconds=milliseconds
+        )
+        node.plausible = node.trial.passed > 0
+        if node.trial.counterexample is not None or (
+            node.is_lemma and not node.plausible and await self._absurd(node)
+        ):
+            node.state = State.FALSE
+
+    def fresh_name(self, stem: str) -> str:
+        names = itertools.chain([stem], (f"{stem}_{n}" for n in itertools.count(2)))
+        name = next(name for name in names if name not in self.taken)
+        self.taken.add(name)
+        return name
+
+    def proved_lemmas(self) -> list[Helper]:
+        return [
+            Helper(Lemma(node.name, node.signature), finished_proof(node).script)
+            for node in self._lemmas.values()
+            if node.state == State.PROVED
+        ]
+
+    def refuse(self, step: Step) -> None:
+        """Give up a step, and open the goals that it had closed."""
+        step.refused = True
+        for node in step.node.lineage():
+            node.state, node.solution = State.OPEN, None
+        for node in step.node.lineage():
+            for other in node.steps:
+                self._settle(other)
+
+    def as_json(self) -> Json:
+        return self.root.as_json(set())
+
+    def _add(self, key: tuple[str, str], held: Json) -> Node:
+        number = len(self.nodes)
+        self.nodes[key] = Node(
+            id=number,
+            goal=held["goal"],
+            statement=held["statement"],
+            footprint=held["footprint"],
+            name=f"goal_{number}",
+        )
+        return self.nodes[key]
+
+    def _subgoal(self, held: Json) -> Node:
+        # A subgoal's script names its hypotheses, so it is shared only where they are the same.
+        key = (held["statement"], held["names"])
+        if not self.nodes:
+            self.renamed: list[str] = held["renamed"]
+        return self.nodes.get(key) or self._add(key, held)
+
+    async def _check(self, node: Node, proposal: Proposal, policy: Policy) -> Step:
+        script, lemmas = await self._gather(node, proposal)
+        outcome, lemmas = await self._run(node, proposal, script, lemmas)
+        subgoals = [self._subgoal(held) for held in outcome.goals]
+        above = {ancestor.statement for ancestor in node.lineage()}
+        if any(subgoal.statement in above for subgoal in subgoals):
+            raise _Invalid("the script leaves a goal that it set out to prove")
+        for child in lemmas if proposal.safe else lemmas + subgoals:
+            await self.test(child)
+            if child.state == State.FALSE:
+                found = child.trial.counterexample if child.trial else None
+                values = ", ".join(f"{name} = {value}" for name, value in (found or {}).items())
+                raise _Invalid(f"`{child.name}` is false" + (f" for {values}" if values else ""))
+        if proposal.safe:
+            for subgoal in subgoals:
+                subgoal.plausible |= node.plausible
+        children = lemmas + subgoals
+        credible = all(child.plausible or child.state == State.PROVED for child in children)
+        footprints = [child.footprint for child in children]
+        return Step(
+            node=node,
+            script=outcome.script,
+            short=outcome.short,
+            policy=policy.name,
+            kind=proposal.kind,
+            cost=proposal.cost,
+            score=score(node.footprint, footprints, valid=credible and not outcome.rests_on),
+            lemmas=lemmas,
+            subgoals=subgoals,
+            renamed=[held["renamed"] for held in outcome.goals],
+            rests_on=outcome.rests_on,
+        )
+
+    async def _gather(self, node: Node, proposal: Proposal) -> tuple[str, list[Node]]:
+        """The script with the tree's names for its lemmas, and those: proposed, or just named."""
+        if len(proposal.lemmas) > MAX_OPEN_LEMMAS:
+            raise _Invalid(f"more than {MAX_OPEN_LEMMAS} lemmas")
+        stated: dict[str, Node] = {}
+        for lemma in proposal.lemmas:
+            found = await self.state(lemma)
+            if isinstance(found, str):
+                raise _Invalid(f"in the statement of `{lemma.name}`: {found}")
+            stated[lemma.name] = found
+        script = rename(proposal.script, {name: found.name for name, found in stated.items()})
+        named = [self._lemmas[word] for word in sorted(words(script) & self._lemmas.keys())]
+        lemmas = list(dict.fromkeys([*stated.values(), *named]))
+        above = {ancestor.statement for ancestor in node.lineage()}
+        for found in lemmas:
+            if found.statement in above:
+                raise _Invalid(f"`{found.name}` restates a goal that it is meant to prove")
+        return script, lemmas
+
+    async def _run(
+        self, node: Node, proposal: Proposal, script: str, lemmas: list[Node]
+    ) -> tuple[Outcome, list[Node]]:
+        """Run the script, and again without the lemmas that it turns out not to need."""
+
+        async def run(script: str, lemmas: list[Node]) -> Outcome:
+            return await self.checker.run(
+                node.goal,
+                script,
+                lemmas={lemma.name: lemma.goal for lemma in lemmas},
+                closes=proposal.closes,
+                heartbeats=proposal.heartbeats,
+            )
+
+        def needed(outcome: Outcome, script: str) -> list[Node]:
+            return [lemma for lemma in lemmas if lemma.name in outcome.used | words(script)]
+
+        outcome = await run(script, lemmas)
+        if outcome.error:
+            raise _Invalid(outcome.error)
+        fewer = needed(outcome, outcome.short)
+        if fewer != needed(outcome, outcome.script):
+            again = await run(outcome.short, fewer)
+            if not again.error:
+                return again, fewer
+        return outcome, needed(outcome, outcome.script)
+
+    async def _absurd(self, lemma: Node) -> bool:
+        nothing = await self.checker.ask("lemma", goal=self.root.goal, signature=": False")
+        for closer in ("grind", "simp at this"):
+            outcome = await self.checker.run(
+                nothing.get("goal", self.root.goal),
+                f"have := @{lemma.name}\n{closer}",
+                lemmas={lemma.name: lemma.goal},
+                heartbeats=2000,
+            )
+            if not outcome.error and not outcome.rests_on:
+                return True
+        return False
+
+    def _settle(self, step: Step) -> None:
+        if step.finished and step.node.state != State.PROVED:
+            step.node.state, step.node.solution = State.PROVED, step
+            for parent in step.node.parents:
+                self._settle(parent)
