@@ -133,6 +133,11 @@ class Goal:
         unfold = [d.spelling for d in self.definitions.values() if not d.reducible]
         return call(f"grind {options}".strip(), [*unfold, *extra])
 
+    def lemma_name(self, subject: Term, suffix: str) -> str:
+        """A name such as `reverse_loop_spec`, for a lemma about the function that `subject` calls."""
+        parts = subject.spelling.replace("«", "").replace("»", "").split(".")[-2:]
+        return "_".join([*parts, suffix])
+
     async def close(
         self, script: str, *, heartbeats: int, lemmas: Sequence[Lemma] = (), **options: Any
     ) -> bool:

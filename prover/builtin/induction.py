@@ -10,8 +10,10 @@ async def induct(goal: Goal) -> Rounds:
         return
     extra = 3 * inductions
     calls = [c for c in goal.own_calls(goal.subterms(), recursive=True) if c.free <= goal.names]
+    # A lemma of ours was stated for this very induction.
+    tailored = goal.node.is_lemma
     for found in calls[:3]:
-        yield 0.4 + extra
+        yield -0.1 if tailored else 0.4 + extra
         body = await goal.body(found)
         if body is None:
             continue
@@ -19,7 +21,10 @@ async def induct(goal: Goal) -> Rounds:
         if all(argument.is_var for argument in varying):
             alone = sum(other.name == found.name for other in calls) == 1
             [spelled] = [found.spelling] if alone else await goal.print([found])
-            await goal.step(f"fun_induction {spelled}", kind="induction", cost=0.3 + extra)
+            moving = {argument.name for argument in varying}
+            ghosts = [v.name for v in goal.variables if _is_ghost(v.name, moving, goal)]
+            script = f"fun_induction {spelled}" + f" generalizing {' '.join(ghosts)}" * bool(ghosts)
+            await goal.step(script, kind="induction", cost=0.1 if tailored else 0.3 + extra)
     mentioned = {name for found in calls for name in found.free} or goal.target.free
     for local in goal.variables:
         if local.recursive and local.name in mentioned:
@@ -30,3 +35,9 @@ async def induct(goal: Goal) -> Rounds:
                 yield 2 + extra
                 script = f"induction {local.name} generalizing {' '.join(others)}"
                 await goal.step(script, kind="induction", cost=1 + extra)
+
+
+def _is_ghost(name: str, moving: set[str], goal: Goal) -> bool:
+    """A variable that only the hypotheses have, where they tie it to one that changes."""
+    ties = (h.type.free for h in goal.hypotheses)
+    return name not in goal.target.free and any(name in free and free & moving for free in ties)

@@ -4,6 +4,7 @@ import heapq
 
 from prover.builtin import closers, induction, structure
 from prover.builtin.goal import Goal, Move, Rounds
+from prover.builtin.invariants import moves as invariants
 from prover.search.node import Node
 from prover.search.tree import Tree
 
@@ -14,7 +15,7 @@ DIRECT: tuple[Move, ...] = (
     structure.take_apart,
     induction.induct,
 )
-DISCOVERY: tuple[Move, ...] = ()
+DISCOVERY: tuple[Move, ...] = (invariants.by_invariant, invariants.use_hypothesis)
 
 
 class Builtin:

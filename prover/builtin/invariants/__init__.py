@@ -1,0 +1,1 @@
+"""Level 3: loop invariants, for tail recursion, folds and `for` loops."""

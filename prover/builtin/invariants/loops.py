@@ -1,0 +1,211 @@
+"""Recognises loops, and gives each as a state machine that can be run and asked about."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from prover.builtin.goal import Body
+from prover.builtin.terms import Kind, Term, call, literal, make, unused, var
+
+ZERO = literal("0", "Nat")
+
+
+@dataclass(frozen=True)
+class Cursor:
+    """How far a loop has gone through a list."""
+
+    whole: Term
+    done: Term
+    """The part already processed."""
+    count: Term
+    elements: tuple[Term, ...]
+    """The variables that the body has for the current element."""
+
+
+@dataclass(kw_only=True)
+class Loop:
+    result: Term
+    """The loop as it stands in the goal."""
+    resumed: Term
+    """The same from the variables of `state` on."""
+    state: list[Term]
+    start: list[Term]
+    step: Term
+    """The next state as a tuple. Where the loop ends, the state as it is."""
+    body: Term
+    """The text that conditions and stored values are read from."""
+    updates: list[list[Term]] = field(default_factory=list)
+    """For each way of going on, the next value of each state variable."""
+    exits: list[Term] = field(default_factory=list)
+    """What `result` can be, in terms of the state."""
+    cursors: list[Cursor] = field(default_factory=list)
+    ghosts: dict[Term, Term] = field(default_factory=dict)
+    """Variables that only the invariant has, with their value in terms of the state."""
+    given: list[Term] = field(default_factory=list)
+    """What ties the ghosts and cursors to the state. Part of every invariant."""
+    steady: list[Term] = field(default_factory=list)
+    """State variables of which `given` speaks, so that a sample must not make them up."""
+
+
+def tuple_of(parts: Sequence[Term]) -> Term:
+    if len(parts) == 1:
+        return parts[0]
+    rest = tuple_of(parts[1:])
+    return call("Prod.mk", parts[0], rest, type=f"({parts[0].type}) × ({rest.type})")
+
+
+def parts_of(whole: Term, like: Sequence[Term]) -> list[Term]:
+    """The projections of `whole`, a tuple with the types of `like`."""
+    if len(like) == 1:
+        return [whole]
+    rest = call("Prod.snd", whole, type=tuple_of(like[1:]).type)
+    return [call("Prod.fst", whole, type=like[0].type), *parts_of(rest, like[1:])]
+
+
+def project(term: Term) -> Term:
+    """`(a, b).1` reduced to `a`, throughout."""
+
+    def change(found: Term) -> Term | None:
+        if found.calls("Prod.fst", "Prod.snd") and len(found.args) == 1:
+            pair = project(found.args[0])
+            return pair.args[found.name == "Prod.snd"] if pair.calls("Prod.mk") else found.having(pair)
+        if found.kind == Kind.MATCH and len(found.args) == 2 and found.layout[2] == 2:
+            pair = project(found.args[0])
+            if pair.calls("Prod.mk") and not pair.args[1].calls("Prod.mk"):
+                return project(found.args[1].applied(*pair.args))
+        return None
+
+    return term.rewrite(change)
+
+
+def length(sequence: Term) -> Term:
+    return call("Array.size" if sequence.head_type == "Array" else "List.length", sequence, type="Nat")
+
+
+def element_type(sequence: Term) -> str:
+    return sequence.type.partition(" ")[2]
+
+
+def from_recursion(body: Body, taken: frozenset[str]) -> Loop | None:
+    """The loop of a function whose recursive calls are all tail calls."""
+    state = [parameter for parameter in body.parameters if parameter]
+    if not state or any(variable.type == "proof" for variable in state):
+        return None
+
+    def varying(arguments: Sequence[Term]) -> list[Term]:
+        return [a for a, p in zip(arguments, body.parameters, strict=False) if p]
+
+    loop = Loop(
+        result=body.call,
+        resumed=body.general,
+        state=state,
+        start=varying(body.call.args),
+        step=body.term,
+        body=body.term,
+    )
+    same = tuple_of(state)
+
+    def recurs(term: Term) -> bool:
+        return any(found.calls(body.call.name) for found in term.walk())
+
+    def under(function: Term, binders: int) -> Term:
+        if binders == 0 or function.kind != Kind.FUN:
+            return follow(function)
+        return function.having(function.args[0], under(function.args[1], binders - 1))
+
+    def follow(term: Term) -> Term:
+        if not recurs(term):
+            loop.exits.append(term)
+            return same
+        if term.calls(body.call.name) and not any(map(recurs, term.args)):
+            loop.updates.append(varying(term.args))
+            return tuple_of(loop.updates[-1])
+        if term.calls("ite", "dite") and not recurs(term.args[0]):
+            branches = (under(branch, term.name == "dite") for branch in term.args[1:])
+            return replace(term, args=(term.args[0], *branches), type=same.type)
+        if term.calls("Bool.and", "Bool.or") and not recurs(term.args[0]):
+            branches = (follow(term.args[1]), same)[:: 1 if term.name == "Bool.and" else -1]
+            return call("cond", term.args[0], *branches, type=same.type)
+        if term.kind == Kind.MATCH and not term.extra and not any(map(recurs, term.discriminants)):
+            alternatives = map(under, term.alternatives, term.layout[2:])
+            return replace(term, args=(*term.discriminants, *alternatives), type=same.type)
+        raise _NotTail
+
+    try:
+        loop.step = follow(body.term)
+    except _NotTail:
+        return None
+    for index, variable in enumerate(state):
+        if variable.head_type == "List" and not loop.ghosts:
+            _add_prefix(loop, index, taken | {t.name for t in body.term.walk()})
+    return loop
+
+
+class _NotTail(Exception):
+    pass
+
+
+def _add_prefix(loop: Loop, index: int, taken: frozenset[str]) -> None:
+    """If the loop eats this list from the front, name the part that it has eaten."""
+    rest, whole = loop.state[index], loop.start[index]
+    tails = {update[index] for update in loop.updates}
+    heads = [
+        var(found.name, found.args[0].name)
+        for found in loop.body.walk()
+        if found.kind == Kind.FUN
+        and found.args[1].kind == Kind.FUN
+        and var(found.args[1].name) in tails
+    ]
+    if heads and all(tail.is_var and tail != rest for tail in tails):
+        done = var(unused("seen", taken), rest.type)
+        loop.ghosts[done] = make("{0}.take ({0}.length - {1}.length)", whole, rest, type=rest.type)
+        loop.given.append(make("{0} = {1} ++ {2}", whole, done, rest))
+        loop.steady.append(rest)
+        loop.cursors.append(Cursor(whole, done, length(done), tuple(dict.fromkeys(heads))))
+
+
+def from_iteration(found: Term, taken: frozenset[str]) -> Loop | None:
+    """The loop of `List.foldl f init xs` or `(forIn xs init f).run`. Its first variable counts."""
+    if found.calls("List.foldl") and len(found.args) == 3:
+        function, initial, whole = found.args
+    elif found.calls("Id.run") and found.args[0].calls("ForIn.forIn"):
+        whole, initial, function = found.args[0].args
+    else:
+        return None
+    if whole.head_type != "List":
+        return None
+    taken |= {term.name for term in found.walk()}
+    start = _flatten(initial)
+    count, element = var(unused("k", taken), "Nat"), var(unused("x", taken), element_type(whole))
+    values = [var(unused(f"s{index}_", taken), part.type) for index, part in enumerate(start)]
+    now, remaining = tuple_of(values), call("List.drop", count, whole, type=whole.type)
+    state = [count, *values]
+    same = tuple_of(state)
+    if found.calls("List.foldl"):
+        body = project(function.applied(now, element))
+        resumed = found.having(function, now, remaining)
+        following = make("({0} + 1, {1})", count, body)
+    else:
+        body = project(function.applied(element, now))
+        resumed = found.having(found.args[0].having(remaining, now, function))
+        template = "match Id.run {1} with | .yield next => ({0} + 1, next) | .done _ => {2}"
+        following = make(template, count, body, same)
+    each = Term(Kind.FUN, element.name, (literal(element.type, "Type"), following))
+    done = call("List.take", count, whole, type=whole.type)
+    return Loop(
+        result=found,
+        resumed=resumed,
+        state=state,
+        start=[ZERO, *start],
+        step=make("{0}[{1}]?.elim {2} {3}", whole, count, same, each, type=same.type),
+        body=body,
+        exits=[now],
+        cursors=[Cursor(whole, done, count, (element,))],
+        given=[make("{0} ≤ {1}", count, length(whole))],
+        steady=[count],
+    )
+
+
+def _flatten(value: Term) -> list[Term]:
+    return [value.args[0], *_flatten(value.args[1])] if value.calls("Prod.mk") else [value]

@@ -1,0 +1,36 @@
+"""Induction over a fold or a `for` loop, as helper theorems that take the invariant."""
+
+from prover.search.proof import Helper, Lemma
+
+FOLD = Helper(
+    Lemma(
+        "foldl_invariant",
+        """{α : Type _} {β : Type _} {xs : List α} {f : β → α → β} {init r : β}
+    {goal : Prop} (run : xs.foldl f init = r) (inv : Nat → β → Prop) (start : inv 0 init)
+    (next : ∀ k (_ : k < xs.length) s, inv k s → inv (k + 1) (f s xs[k]))
+    (finish : inv xs.length r → goal) : goal""",
+    ),
+    """apply finish
+simpa [run] using Array.foldl_induction (as := xs.toArray) inv start fun k => next k k.2""",
+)
+
+FOR = Helper(
+    Lemma(
+        "for_invariant",
+        """{α : Type _} {β : Type _} {xs : List α} {init r : β} {goal : Prop}
+    {body : α → β → Id (ForInStep β)} (run : (forIn xs init body).run = r)
+    (inv : Nat → β → Prop) (start : inv 0 init)
+    (next : ∀ k (_ : k < xs.length) s, inv k s →
+      ∀ t, ((body xs[k] s).run = .yield t → inv (k + 1) t) ∧
+        ((body xs[k] s).run = .done t → t = r → goal))
+    (finish : inv xs.length r → goal) : goal""",
+    ),
+    """induction xs generalizing init inv with
+| nil => simp_all
+| cons x xs ih =>
+  have step := next 0 (by simp) init start
+  simp only [List.forIn_cons, Id.run_bind] at run
+  split at run
+  next t h => exact (step t).2 h run
+  next t h => exact ih run (inv <| · + 1) ((step t).1 h) (fun k hk => next (k + 1) (by simpa)) finish""",
+)
