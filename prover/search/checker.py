@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from prover import refuter
-from prover.lean.session import Interrupted, Session
+from prover.errors import Interrupted
+from prover.lean.session import Session
 from prover.search.script import apply_edits
 
 Json = dict[str, Any]

@@ -1,6 +1,8 @@
 import Bridge.State
 import Bridge.Document.Report
 import Bridge.Refute.Requests
+import Bridge.Goal.Tactic
+import Bridge.Shape.Describe
 /-! The requests that the bridge answers. -/
 open Lean
 
@@ -17,6 +19,9 @@ def handlers : List (String × Handler) := [
   ("test", Refute.testGoals),
   ("evaluate", Refute.evaluateTerms),
   ("disprove", Refute.disproveGoal),
+  ("adopt", adoptGoal), ("lemma", stateLemma), ("claim", stateClaim), ("show", showGoal),
+  ("print", printTerms), ("run", runTactics), ("probe", probeTactics),
+  ("describe", describeGoal), ("body", describeCall),
 ]
 
 end Bridge
