@@ -52,7 +52,9 @@ class Term:
             case Kind.VAR:
                 return self.name
             case Kind.LITERAL:
-                return f"({self.name} : {self.type})" if self.name[0].isdigit() else f"({self.name})"
+                return (
+                    f"({self.name} : {self.type})" if self.name[0].isdigit() else f"({self.name})"
+                )
             case Kind.PROOF:
                 return "(by first | assumption | get_elem_tactic | grind)"
             case Kind.CALL:
@@ -123,7 +125,11 @@ class Term:
         if changed is not None:
             return changed
         args = tuple(arg.rewrite(change) for arg in self.args)
-        return self if all(a is b for a, b in zip(args, self.args, strict=True)) else self.having(*args)
+        return (
+            self
+            if all(a is b for a, b in zip(args, self.args, strict=True))
+            else self.having(*args)
+        )
 
     def swap(self, changes: Mapping[Term, Term]) -> Term:
         """Replace subterms, all at once. A bound variable that would clash is renamed."""

@@ -123,7 +123,9 @@ class Search:
         session, goal, source, taken = self._arguments
         tree = await Tree.plant(session, goal, source=source, taken=taken, checker=self._checker)
         self.tree, root = tree, tree.root
-        [trial] = await self._checker.test([root.goal], trials=TRIALS, milliseconds=250, shrink=True)
+        [trial] = await self._checker.test(
+            [root.goal], trials=TRIALS, milliseconds=250, shrink=True
+        )
         root.trial, root.plausible = trial, trial.counterexample is None
         if trial.counterexample is not None:
             self.false = trial

@@ -125,7 +125,9 @@ class Guesses:
         """What the loop's tests said, and what it stored, at the places that it has passed."""
         for fact in _unique(self._pointwise()):
             for lower, upper in self._spans(wide=wide):
-                yield forall(self.j, implies(lower, implies(upper, fact)) if lower else implies(upper, fact))
+                yield forall(
+                    self.j, implies(lower, implies(upper, fact)) if lower else implies(upper, fact)
+                )
         for cursor in self.loop.cursors:
             y = var(self.y, element_type(cursor.whole))
             for test, element in product(self._tests(), cursor.elements):
@@ -162,7 +164,9 @@ class Guesses:
 
     def _counters(self) -> list[tuple[Term, Term]]:
         """The numbers that say where the loop is, each with its first value."""
-        indices = {n for t in self.body.walk() if t.calls(*LOOKUPS, *WRITES) for n in t.args[1].free}
+        indices = {
+            n for t in self.body.walk() if t.calls(*LOOKUPS, *WRITES) for n in t.args[1].free
+        }
         found = []
         for position, (v, first) in enumerate(self.start.items()):
             steps = [update[position] for update in self.loop.updates]
@@ -211,7 +215,9 @@ class Guesses:
         if not binder.is_binder or binder.args[0].name != "Nat":
             return
         j = var(binder.name, "Nat")
-        for (counter, _), template in product(self.counters, ("{0} < {1}", "{0} ≤ {1}", "{1} ≤ {0}")):
+        for (counter, _), template in product(
+            self.counters, ("{0} < {1}", "{0} ≤ {1}", "{1} ≤ {0}")
+        ):
             span = make(template, j, counter)
             if claim.calls("Exists"):
                 yield exists(j, call("And", span, binder.args[1]))
@@ -324,7 +330,16 @@ def _clauses(claim: Term) -> Iterator[Term]:
 
 def _only_bounds(fact: Term) -> bool:
     """It compares indices and sizes, and says nothing of what stands there."""
-    plain = (*COMPARISONS, "Not", "And", "Or", "Array.size", "List.length", "HAdd.hAdd", "HSub.hSub")
+    plain = (
+        *COMPARISONS,
+        "Not",
+        "And",
+        "Or",
+        "Array.size",
+        "List.length",
+        "HAdd.hAdd",
+        "HSub.hSub",
+    )
     sizes = (*plain, "String.toList", "String.length", "Min.min", "Nat.min", "HDiv.hDiv")
     return all(not t.args or t.calls(*sizes) for t in fact.walk())
 
@@ -340,7 +355,11 @@ def _compare(left: Term, sign: str, right: Term) -> Term:
 
 
 def _sum(left: Term, right: Term) -> Term:
-    empty = [t for t in (left, right) if t == ZERO or (t.calls("Array.size", "List.length") and not t.free)]
+    empty = [
+        t
+        for t in (left, right)
+        if t == ZERO or (t.calls("Array.size", "List.length") and not t.free)
+    ]
     if empty:
         return right if empty[0] is left else left
     return call("HAdd.hAdd", left, right, type=left.type)

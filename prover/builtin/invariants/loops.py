@@ -69,7 +69,9 @@ def project(term: Term) -> Term:
     def change(found: Term) -> Term | None:
         if found.calls("Prod.fst", "Prod.snd") and len(found.args) == 1:
             pair = project(found.args[0])
-            return pair.args[found.name == "Prod.snd"] if pair.calls("Prod.mk") else found.having(pair)
+            return (
+                pair.args[found.name == "Prod.snd"] if pair.calls("Prod.mk") else found.having(pair)
+            )
         if found.kind == Kind.MATCH and len(found.args) == 2 and found.layout[2] == 2:
             pair = project(found.args[0])
             if pair.calls("Prod.mk") and not pair.args[1].calls("Prod.mk"):
@@ -80,7 +82,9 @@ def project(term: Term) -> Term:
 
 
 def length(sequence: Term) -> Term:
-    return call("Array.size" if sequence.head_type == "Array" else "List.length", sequence, type="Nat")
+    return call(
+        "Array.size" if sequence.head_type == "Array" else "List.length", sequence, type="Nat"
+    )
 
 
 def element_type(sequence: Term) -> str:

@@ -100,7 +100,9 @@ async def _by_lemma(goal: Goal, loop: Loop, invariant: list[Term]) -> bool:
     binders = [f"({v.name} : {v.type})" for v in variables]
     binders += [f"({name} : {fact.text})" for name, fact in zip(names, invariant, strict=True)]
     claim = goal.target.swap({loop.result: loop.resumed})
-    held = await goal.ask("claim", claim=f"∀ {' '.join(binders)}, {claim.text}", intros=len(binders))
+    held = await goal.ask(
+        "claim", claim=f"∀ {' '.join(binders)}, {claim.text}", intros=len(binders)
+    )
     if "error" in held:
         return False
     idle = [h.name for h in goal.hypotheses if h.type.calls("True")]

@@ -57,7 +57,9 @@ class Samples:
     async def sift(self, guesses: Sequence[tuple[Term, float]]) -> list[Fact]:
         """The guesses, each with its cost, that hold on all reached states and not on all states."""
         pairs = list(zip(self.loop.state, self.loop.start, strict=True))
-        guards = [make("{0} = {1}", v, s) for v, s in pairs if v not in self.loop.steady and not s.free]
+        guards = [
+            make("{0} = {1}", v, s) for v, s in pairs if v not in self.loop.steady and not s.free
+        ]
         guards += [make("{0} ≠ {1}", *guard.args) for guard in guards]
         terms = [*guards, *(guess for guess, _ in guesses)]
         columns = await self._run(self.reached, terms, REACHED_STATES)
@@ -109,13 +111,19 @@ def _context(loop: Loop, *, mixed: bool) -> tuple[list[str], list[tuple[str, str
             binders.append(f"({v.name}'any : {v.type})")
             choices += [f"{v.name}'any", *_nudges(v, here.text, binders)]
         binders.append(f"({v.name}'pick : Fin {len(choices)})")
-        tests = "".join(f"if {v.name}'pick.val = {n} then {c} else " for n, c in enumerate(choices[1:]))
+        tests = "".join(
+            f"if {v.name}'pick.val = {n} then {c} else " for n, c in enumerate(choices[1:])
+        )
         definitions.append((v.name, f"({tests}{choices[0]} : {v.type})"))
     definitions += [(ghost.name, value.text) for ghost, value in loop.ghosts.items()]
     definitions.append(("loop'next", f"loop'step {whole.text}"))
-    following = dict(zip(loop.state, parts_of(var("loop'next", whole.type), loop.state), strict=True))
+    following = dict(
+        zip(loop.state, parts_of(var("loop'next", whole.type), loop.state), strict=True)
+    )
     definitions += [(f"{v.name}'next", value.text) for v, value in following.items()]
-    definitions += [(f"{g.name}'next", value.swap(following).text) for g, value in loop.ghosts.items()]
+    definitions += [
+        (f"{g.name}'next", value.swap(following).text) for g, value in loop.ghosts.items()
+    ]
     return binders, definitions
 
 
