@@ -8,7 +8,7 @@ _IMPORTED = ("positivity", "linarith", "ring", "norm_num", "bv_omega", "nlinarit
 
 
 async def close(goal: Goal) -> Rounds:
-    definitions = [definition.spelling for definition in goal.definitions.values()]
+    definitions = [d.spelling for d in goal.definitions.values() if d.guarded]
     yield 0
     if not definitions:
         await goal.close("omega", heartbeats=1000)

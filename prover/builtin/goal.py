@@ -44,6 +44,8 @@ class Definition:
     name: str
     spelling: str
     recursive: bool
+    guarded: bool
+    """False for a recursive definition that `grind` or `simp` would unfold without end."""
     reducible: bool
     is_instance: bool
     is_claim: bool
@@ -130,7 +132,7 @@ class Goal:
 
     def grind(self, extra: Sequence[str] = (), options: str = "") -> str:
         """`grind` with the project's definitions and proved theorems, and `extra`."""
-        unfold = [d.spelling for d in self.definitions.values() if not d.reducible]
+        unfold = [d.spelling for d in self.definitions.values() if d.guarded and not d.reducible]
         return call(f"grind {options}".strip(), [*unfold, *extra])
 
     def lemma_name(self, subject: Term, suffix: str) -> str:

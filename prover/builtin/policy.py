@@ -43,8 +43,8 @@ class Builtin:
             heapq.heapify(queue)
             while queue:
                 cost, index = heapq.heappop(queue)
-                if cost > 0:
-                    yield cost
+                if cost > 0 or node.steps:
+                    yield max(cost, 0.3 * bool(node.steps))
                 if (following := await anext(moves[index], None)) is not None:
                     heapq.heappush(queue, (following, index))
         finally:

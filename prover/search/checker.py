@@ -14,7 +14,7 @@ from prover.search.script import apply_edits
 Json = dict[str, Any]
 
 # Heartbeats are the limit that decides. The clock only stops what they fail to count.
-MILLISECONDS_PER_HEARTBEAT = 0.4
+MILLISECONDS_PER_HEARTBEAT = 0.2
 GRACE_SECONDS = 1.2
 
 
@@ -54,7 +54,7 @@ class Checker:
 
     async def ask(self, command: str, *, heartbeats: int = 20_000, **fields: Any) -> Json:
         """A reply, with `error` set if Lean failed. One that a pause cut short is asked again."""
-        wanted = int(1000 + heartbeats * MILLISECONDS_PER_HEARTBEAT)
+        wanted = int(600 + heartbeats * MILLISECONDS_PER_HEARTBEAT)
         while True:
             granted = min(wanted, await self.turn())
             try:

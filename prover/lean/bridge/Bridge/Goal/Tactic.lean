@@ -25,12 +25,20 @@ private partial def constantsOf (before after : Environment) (proof : Expr) (fou
     | false, some (.thmInfo info) => constantsOf before after info.value (found.insert name)
     | _, _ => found.insert name
 
+/-- A failing `grind` spends longer on its diagnostics than on its search, so ask for none. -/
+private def quieten (tactics : Syntax) : CoreM Syntax := do
+  let quiet ← `(Parser.Tactic.optConfig| -verbose)
+  return tactics.rewriteBottomUp fun tactic =>
+    if tactic.isOfKind ``Parser.Tactic.grind then
+      tactic.setArg 1 (Parser.Tactic.appendConfig quiet tactic[1])
+    else tactic
+
 private def runScript (goal : MVarId) (script : String) : TermElabM (Syntax × List MVarId) := strictly do
   let tactics ← parseWith Parser.Tactic.tacticSeq script
   withTheReader Core.Context ({ · with fileMap := script.toFileMap, ref := tactics }) do
     let left ← Tactic.run goal <| withReader ({ · with recover := false }) <|
       Tactic.withTacticInfoContext tactics do
-        Tactic.evalTactic tactics
+        Tactic.evalTactic (← quieten tactics)
         Term.synthesizeSyntheticMVarsNoPostponing
     return (tactics, left)
 

@@ -5,12 +5,22 @@ open Lean Meta
 
 namespace Bridge
 
+/-- Whether unfolding stops by itself: the definition's equations each need a constructor. -/
+private def isGuarded (name : Name) : MetaM Bool := do
+  let some (body, _) := recursion? (← getEnv) name | return true
+  lambdaTelescope body fun _ body => do
+    let some app ← matchMatcherApp? body.consumeMData | return false
+    return app.discrs.all (·.isFVar) && (← app.discrs.anyM fun discriminant => do
+      let some type := (← whnfR (← inferType discriminant)).getAppFn.constName? | return false
+      return (isInductiveCore? (← getEnv) type).any fun type =>
+        type.isRec && (type.name != ``Nat || app.alts.size > 1))
+
 private def describeDefinition (name : Name) : MetaM Json := do
   let type := (← getConstInfo name).type
   return json% {
     name: $(toString (privateToUserName name)), spelling: $(← spell name),
     recursive: $((recursion? (← getEnv) name).isSome),
-    is_instance: $(← isInstance name), reducible: $(← isReducible name),
+    guarded: $(← isGuarded name), is_instance: $(← isInstance name), reducible: $(← isReducible name),
     is_claim: $(← forallTelescopeReducing type fun _ result => pure result.isProp)
   }
 
