@@ -52,6 +52,8 @@ class Result:
     needs: list[str] = field(default_factory=list)
     """The file's other declarations that must be proved for this one to be."""
     repaired: bool = False
+    held: bool = False
+    """Proved, but left out of `FileReport.after` at the caller's wish."""
     replayed: bool = False
     """Its proofs were recalled, not searched for."""
     axioms: list[str] = field(default_factory=list)

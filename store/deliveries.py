@@ -1,7 +1,9 @@
 """Webhook deliveries, each taken once."""
 
+from datetime import datetime
 from typing import Any
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from store import steps
@@ -12,6 +14,15 @@ from store.tables import Delivery, Queue, Step
 def receive(db: Session, guid: str, event: str) -> bool:
     """Record a delivery, or return False if it was seen before."""
     return insert_new(db, Delivery, [{"guid": guid, "event": event}]) == 1
+
+
+def seen(db: Session, guid: str) -> bool:
+    return db.get(Delivery, guid) is not None
+
+
+def last_received(db: Session, event: str) -> datetime | None:
+    newest = select(Delivery.received_at).where(Delivery.event == event)
+    return db.scalar(newest.order_by(Delivery.received_at.desc()).limit(1))
 
 
 def add_event(

@@ -38,7 +38,9 @@ def of_pull(db: Session, repository_id: int, number: int) -> Sequence[Job]:
 
 
 def latest(db: Session, repository_id: int, head_sha: str) -> Job | None:
-    same = select(Job).where(Job.repository_id == repository_id, Job.head_sha == head_sha)
+    """The newest job that examined this commit, or made it."""
+    made = Job.published["commit"].as_string() == head_sha
+    same = select(Job).where(Job.repository_id == repository_id, (Job.head_sha == head_sha) | made)
     return db.scalar(same.order_by(Job.id.desc()).limit(1))
 
 

@@ -166,6 +166,7 @@ class Verdict(Table):
     """A `Result`. Columns hold what is searched for, and `detail` the rest."""
 
     __tablename__ = "verdicts"
+    __table_args__ = (Index(None, "status", "created_at"),)
 
     id: Mapped[Id]
     job_id: Mapped[JobId] = mapped_column(index=True)

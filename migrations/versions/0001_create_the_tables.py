@@ -180,6 +180,7 @@ def upgrade() -> None:
     op.create_index("ix_verdicts_created_at", "verdicts", ["created_at"])
     op.create_index("ix_verdicts_job_id", "verdicts", ["job_id"])
     op.create_index("ix_verdicts_key", "verdicts", ["key"])
+    op.create_index("ix_verdicts_status_created_at", "verdicts", ["status", "created_at"])
 
     op.create_table(
         "attempts",

@@ -47,7 +47,11 @@ class Pull:
         self.review_comments = []
 
     def write(self, parent, files, **details):
-        self.head = self.repo.write(f"refs/pull/{self.number}/head", parent, files, **details)
+        self.point_at(self.repo.write("refs/scratch", parent, files, **details))
+
+    def point_at(self, sha):
+        self.head = sha
+        self.repo.git("update-ref", f"refs/pull/{self.number}/head", sha)
         if not self.fork:
             self.repo.git("update-ref", f"refs/heads/{self.branch}", self.head)
 
@@ -57,6 +61,12 @@ class Pull:
         self.write(self.repo.head if force else before, files, author=user, message=message)
         self.announce("synchronize", user, before=before, after=self.head)
         return self.head
+
+    def reset(self, sha):
+        """Force-push an earlier commit."""
+        before = self.head
+        self.point_at(sha)
+        self.announce("synchronize", before=before, after=sha)
 
     def close(self, *, merged=False):
         self.open, self.merged = False, merged

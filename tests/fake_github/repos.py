@@ -100,6 +100,10 @@ class Repo:
         pull.announce("opened", user)
         return pull
 
+    def make_private(self):
+        self.private = True
+        self.emit("repository", "privatized")
+
     def remove_from_installation(self):
         installation, self.installation = self.installation, None
         self.hub.emit(

@@ -1,0 +1,1 @@
+"""All that is said to or heard from GitHub, and the web pages."""

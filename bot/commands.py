@@ -1,0 +1,64 @@
+"""`/lemmabot` commands in comments."""
+
+from bot.github import Gone, Refused, retried
+from bot.markdown import code
+from bot.publish import reason_to_stop
+from bot.schedule import RETRY_FACTOR, STOPPED, Schedule
+
+HELP = f"""\
+| Command | Effect |
+| --- | --- |
+| `/lemmabot prove` | Search again for all that is open. |
+| `/lemmabot prove NAME` | Search for one declaration, even if this pull request leaves it alone. |
+| `/lemmabot retry` | Search again with {RETRY_FACTOR} times the last budget. |
+| `/lemmabot stop` | Stop the search, until the next push. |
+| `/lemmabot help` | Show this list. |
+
+They need write access. The label `lemmabot:skip` keeps lemmabot off a pull request, and \
+`.github/lemmabot.yml` holds the repository's settings."""
+
+
+def run(schedule: Schedule) -> None:
+    event = schedule.event
+    if not schedule.repo.may_write(event.sender):
+        # A reply would let anyone make the bot fill the timeline.
+        _react(schedule, "confused")
+        return
+    verb, name = [*event.command.split(maxsplit=1), "", ""][:2]
+    name = name.strip("`")
+    match verb.lower(), name:
+        case "help" | "", _:
+            _reply(schedule, HELP)
+        case "stop", _:
+            schedule.stop(STOPPED)
+            _acknowledge(schedule, "+1", "Stopped.")
+        case "prove" | "retry", _ if reason := reason_to_stop(schedule.pull):
+            _reply(schedule, f"Not started. {reason}")
+        case "prove" | "retry" as action, _:
+            _acknowledge(schedule, "eyes", "Queued. The check shows the progress.")
+            schedule.request(only=name or None, larger=action == "retry")
+        case _:
+            _reply(schedule, f"{code(verb)} is not a command.\n\n{HELP}")
+
+
+def _acknowledge(schedule: Schedule, reaction: str, words: str) -> None:
+    if not _react(schedule, reaction):
+        _reply(schedule, words)
+
+
+@retried
+def _react(schedule: Schedule, reaction: str) -> bool:
+    event, repo = schedule.event, schedule.repo
+    path = f"{repo.path}/{event.comment_kind}/comments/{event.comment_id}/reactions"
+    try:
+        repo.api.post(path, content=reaction)
+    except (Refused, Gone):
+        return False
+    return True
+
+
+@retried
+def _reply(schedule: Schedule, text: str) -> None:
+    marker, number = f"<!-- lemmabot:reply:{schedule.event.comment_id} -->", schedule.pull.number
+    if schedule.repo.comment_by(schedule.ctx.github.login, number, marker) is None:
+        schedule.repo.add_comment(number, f"{marker}\n{text}")

@@ -1,0 +1,128 @@
+"""A repository's settings: `.github/lemmabot.yml` on the base branch."""
+
+import base64
+import difflib
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import yaml
+from pathspec import PathSpec
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+from pydantic_core import ErrorDetails
+
+from prover.errors import InputError
+
+if TYPE_CHECKING:
+    from bot.github import Repo
+
+PATH = ".github/lemmabot.yml"
+PATHS = (PATH, ".github/lemmabot.yaml")
+MAX_BYTES = 64 * 1024
+
+OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+
+
+class ConfigError(InputError):
+    """The settings file has a mistake. The message says where."""
+
+
+class RepoSettings(BaseModel):
+    """Each field is described in docs/settings.md."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+    paths: Annotated[list[str], OneOrMore] = ["**"]
+    mode: Literal["commit", "suggest", "report"] = "commit"
+    budget: float = Field(default=60, gt=0, allow_inf_nan=False, strict=True)
+    max_proof_lines: int = Field(default=100, gt=0, strict=True)
+    axioms: Annotated[list[str], OneOrMore] = []
+    drafts: bool = False
+    fail_on: Annotated[list[Literal["refuted", "open"]], OneOrMore] = ["refuted"]
+
+    def covers(self, path: str) -> bool:
+        return self._patterns.match_file(path)
+
+    @cached_property
+    def _patterns(self) -> PathSpec[Any]:
+        # A list of nothing but exclusions means "all the rest".
+        only_exclusions = self.paths and all(path.startswith("!") for path in self.paths)
+        return PathSpec.from_lines(
+            "gitignore", ["**", *self.paths] if only_exclusions else self.paths
+        )
+
+    @field_validator("paths")
+    @classmethod
+    def _well_formed(cls, paths: list[str]) -> list[str]:
+        anchored = [path[1:] if path.startswith("./") else path for path in paths]
+        PathSpec.from_lines("gitignore", anchored)
+        return anchored
+
+    @field_validator("axioms")
+    @classmethod
+    def _no_sorry(cls, axioms: list[str]) -> list[str]:
+        if "sorryAx" in axioms:
+            raise ValueError("`sorryAx` cannot be allowed, since it proves anything")
+        return axioms
+
+
+def fetch(repo: "Repo", ref: str) -> RepoSettings:
+    for path in PATHS:
+        if (file := repo.contents(path, ref)) is None:
+            continue
+        if not isinstance(file, dict) or file["type"] != "file":
+            raise ConfigError(f"`{path}` must be a file.")
+        _check_size(file["size"], path)
+        return parse(base64.b64decode(file["content"]), path)
+    return RepoSettings()
+
+
+def parse(content: bytes, path: str = PATH) -> RepoSettings:
+    _check_size(len(content), path)
+    try:
+        lines = _key_lines(yaml.compose(content, yaml.SafeLoader), path)
+        given = yaml.safe_load(content) or {}
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        quote = isinstance(error, yaml.constructor.ConstructorError) or "alias" in str(error)
+        advice = " Put a pattern that starts with `*` or `!` in quotes." if quote else ""
+        raise ConfigError(f"`{path}`, line {line}: {error.problem}.{advice}") from None
+    except (yaml.YAMLError, ValueError, RecursionError):
+        raise ConfigError(f"`{path}` is not YAML text in UTF-8.") from None
+    try:
+        return RepoSettings.model_validate({k: v for k, v in given.items() if v is not None})
+    except ValidationError as error:
+        faults = (_explain(fault, lines, path) for fault in error.errors()[:10])
+        raise ConfigError(" ".join(faults)) from None
+
+
+def _check_size(size: int, path: str) -> None:
+    if size > MAX_BYTES:
+        raise ConfigError(f"`{path}` is larger than {MAX_BYTES // 1024} KB.")
+
+
+def _key_lines(root: Any, path: str) -> dict[str, int]:
+    if root is None or root.tag == "tag:yaml.org,2002:null":
+        return {}
+    if root.tag != "tag:yaml.org,2002:map":
+        raise ConfigError(f"`{path}` must hold settings, one a line, such as `mode: suggest`.")
+    lines: dict[str, int] = {}
+    for key, _ in root.value:
+        name, line = key.value if isinstance(key.value, str) else "?", key.start_mark.line + 1
+        if name in lines:
+            raise ConfigError(
+                f"`{path}`, line {line}: `{name}` is already set, on line {lines[name]}."
+            )
+        lines[name] = line
+    return lines
+
+
+def _explain(fault: ErrorDetails, lines: dict[str, int], path: str) -> str:
+    key = str(fault["loc"][0])
+    where = f"`{path}`, line {lines.get(key, 1)}"
+    if key in RepoSettings.model_fields:
+        problem = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        return f"{where}: `{key}` is wrong: {problem}."
+    if alike := difflib.get_close_matches(key.lower(), RepoSettings.model_fields, n=1):
+        return f"{where}: `{key}` is not a setting. Did you mean `{alike[0]}`?"
+    known = ", ".join(f"`{name}`" for name in RepoSettings.model_fields)
+    return f"{where}: `{key}` is not a setting. The settings are {known}."

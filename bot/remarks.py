@@ -1,0 +1,125 @@
+"""What is said about one declaration: in a review comment, an annotation, or a line of a list."""
+
+import difflib
+from dataclasses import dataclass
+
+from bot.markdown import block, code, count, details, names, prose, verbatim
+from bot.plan import Finding, Kind, Patch
+
+MAX_PATCH = 30_000
+"""Characters. A longer proof cannot share a comment with the text around it."""
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A caption and the code under it."""
+
+    caption: str
+    text: str
+    language: str = "lean"
+    folded: bool = False
+    limit: int = 4000
+
+    def markdown(self) -> str:
+        body = block(self.text, self.language, self.limit)
+        return details(self.caption, body) if self.folded else f"{self.caption}:\n\n{body}"
+
+
+def gist(finding: Finding) -> str:
+    """The rest of a sentence that starts with the declaration's name."""
+    result = finding.result
+    match finding.kind:
+        case Kind.REFUTED:
+            return f"is false{_for_values(finding)}."
+        case Kind.OPEN if result.counterexample is not None:
+            return f"is probably false{_for_values(finding)}, though Lean has not confirmed it."
+        case Kind.OPEN:
+            return f"is still open.{_reason(finding)}"
+        case Kind.CONDITIONAL:
+            needed = sorted({name for proof in result.proofs for name in proof.rests_on})
+            verb = "is" if len(needed) == 1 else "are"
+            return f"follows from {names(needed)}, which {verb} still unproved."
+        case Kind.SKIPPED:
+            return f"was not tried.{_reason(finding)}"
+        case _ if finding.why:
+            return f"is proved, but not committed because {finding.why}."
+        case _:
+            return "is proved."
+
+
+def _reason(finding: Finding) -> str:
+    reason = (finding.result.reason or "").strip().rstrip(".")
+    return f" {prose(reason[:1].upper() + reason[1:])}." if reason else ""
+
+
+def _values(finding: Finding) -> list[str]:
+    return [f"{name} = {value}" for name, value in (finding.result.counterexample or {}).items()]
+
+
+def _fits_a_line(values: list[str]) -> bool:
+    return sum(map(len, values)) + 4 * len(values) <= 120
+
+
+def _for_values(finding: Finding) -> str:
+    values = _values(finding)
+    return f" for {names(values)}" if values and _fits_a_line(values) else ""
+
+
+def exhibits(finding: Finding) -> list[Exhibit]:
+    """The evidence, apart from a finished proof."""
+    result, shown = finding.result, []
+    if not _fits_a_line(values := _values(finding)):
+        shown.append(Exhibit("Counterexample", "\n".join(values)))
+    if result.observed:
+        observed = "\n".join(f"{call} = {value}" for call, value in result.observed.items())
+        shown.append(Exhibit("On that input", observed))
+    if result.failing_clause:
+        shown.append(Exhibit("This part fails", result.failing_clause))
+    if result.disproof and result.declaration != "example":
+        text = f"example : ¬ type_of% @{result.declaration} :=\n  {result.disproof}"
+        shown.append(Exhibit("The disproof that Lean checked", text, folded=True))
+    if finding.kind is Kind.OPEN and result.counterexample is None:
+        shown += _progress(finding)
+    return shown
+
+
+def _progress(finding: Finding) -> list[Exhibit]:
+    result, shown = finding.result, []
+    if goals := result.open_goals:
+        caption = "Left to prove" if len(goals) == 1 else f"{len(goals)} lemmas would finish it"
+        shown.append(Exhibit(caption, "\n\n".join(goals)))
+    lemmas = [h.lemma for proof in result.proofs for h in proof.helpers if h.script]
+    if lemmas:
+        text = "\n".join(f"theorem {lemma.name} {lemma.signature}" for lemma in lemmas)
+        shown.append(Exhibit(f"Already proved: {count(len(lemmas), 'lemma')}", text, folded=True))
+    if (patch := finding.patch) and len(text := _whole_declaration(finding, patch)) <= MAX_PATCH:
+        caption = "Skeleton to paste over the declaration"
+        shown.append(Exhibit(caption, text, folded=True, limit=MAX_PATCH))
+    return shown
+
+
+def _whole_declaration(finding: Finding, patch: Patch) -> str:
+    lines = finding.report.before.replace("\r\n", "\n").split("\n")
+    above = lines[finding.result.line - 1 : patch.first - 1]
+    return "\n".join([*above, patch.new, *lines[patch.last : finding.result.end_line]])
+
+
+def proof_diff(finding: Finding) -> Exhibit | None:
+    """A finished proof that was not committed, for where a suggestion cannot go."""
+    if finding.kind not in (Kind.OFFERED, Kind.CONDITIONAL) or not (patch := finding.patch):
+        return None
+    old, new = patch.old.split("\n"), patch.new.split("\n")
+    lines = list(difflib.unified_diff(old, new, n=len(old), lineterm=""))[3:]
+    return Exhibit("The proof", "\n".join(lines), "diff", folded=True, limit=MAX_PATCH)
+
+
+def comment(finding: Finding, *, suggest: bool = False) -> str:
+    """All that there is to say, in Markdown. With `suggest`, the proof can be applied."""
+    parts = [f"{code(finding.result.declaration)} {gist(finding)}"]
+    parts += [exhibit.markdown() for exhibit in exhibits(finding)]
+    parts += [prose(remark) for remark in finding.result.remarks[:3]]
+    if suggest and finding.patch:
+        parts.append(verbatim(finding.patch.new, "suggestion"))
+    elif diff := proof_diff(finding):
+        parts.append(diff.markdown())
+    return "\n\n".join(parts)

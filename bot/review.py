@@ -1,0 +1,115 @@
+"""The summary of a job: for its comment, its check run, and `lemmabot review`."""
+
+from collections.abc import Iterator, Set
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from bot import remarks
+from bot.config import RepoSettings
+from bot.markdown import block, code, count, details, names, prose
+from bot.outcome import Outcome
+from bot.plan import Finding, Kind, Plan, plan
+
+MAX_BYTES = 60_000
+"""GitHub takes 65,535 bytes in a check's summary. The rest is room for the footer."""
+MAX_LISTED = 30
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setting:
+    """Where a summary is shown."""
+
+    files_url: str | None = None
+    """The examined commit's files on GitHub."""
+    commit: str | None = None
+    commented: Set[str] = frozenset()
+    """Specs that have a review comment, and so need only a line here."""
+
+
+def title(plan: Plan) -> str:
+    counts = {
+        "refuted": plan.of(Kind.REFUTED),
+        "open": plan.of(Kind.OPEN, Kind.CONDITIONAL),
+        "proved": plan.of(Kind.OFFERED, Kind.COMMITTED),
+        "skipped": plan.of(Kind.SKIPPED),
+    }
+    found = ", ".join(f"{len(each)} {word}" for word, each in counts.items() if each)
+    broken = sum(bool(report.errors) for report in plan.outcome.files)
+    return found or (f"Errors in {count(broken, 'file')}" if broken else "Nothing to prove")
+
+
+def summary(plan: Plan, setting: Setting, *, max_bytes: float = MAX_BYTES) -> str:
+    """The verdicts first, then as much of the evidence as fits."""
+    parts, size, dropped = [], 0, False
+    for part in (*_verdicts(plan, setting), *_evidence(plan, setting)):
+        if size + len(part.encode()) > max_bytes:
+            dropped = True
+            continue
+        parts.append(part)
+        size += len(part.encode()) + 2
+    if dropped:
+        parts.append("Some details did not fit here. The check's annotations have the rest.")
+    return "\n\n".join(parts) or "The declarations that this change touches have no `sorry`."
+
+
+def markdown(outcome: Outcome, settings: RepoSettings, *, commit: str | None = None) -> str:
+    """The whole review as one text, with no size limit."""
+    decided = plan(outcome, settings)
+    text = summary(decided, Setting(commit=commit), max_bytes=float("inf"))
+    return f"### lemmabot: {title(decided)}\n\n{text}\n"
+
+
+def _verdicts(plan: Plan, setting: Setting) -> Iterator[str]:
+    yield from _listed("**Refuted**", plan.of(Kind.REFUTED), setting)
+    yield from _listed("**Open**", plan.of(Kind.OPEN, Kind.CONDITIONAL), setting)
+    if committed := plan.of(Kind.COMMITTED):
+        where = f" and committed in {setting.commit[:7]}" if setting.commit else ""
+        yield f"**Proved**{where}: {names((f.result.declaration for f in committed), 60)}"
+    obstacle = f", but not committed because {plan.obstacle}" if plan.obstacle else ""
+    heading = f"**Proved**{obstacle}" if obstacle else "**Proved, for you to apply**"
+    yield from _listed(heading, plan.of(Kind.OFFERED), setting)
+    yield from _listed("**Skipped**", plan.of(Kind.SKIPPED), setting)
+    said = [(f, remark) for f in committed for remark in f.result.remarks]
+    notes = [f"- {_name(f, setting)}: {prose(remark)}" for f, remark in said[:10]]
+    if notes := notes + [f"- {prose(note)}" for note in plan.outcome.notes[:10]]:
+        yield "\n".join(["**Notes**", *notes])
+    if proved := plan.of(Kind.COMMITTED, Kind.OFFERED):
+        yield details("How the proofs were checked", _checked(proved, plan.outcome.toolchain))
+
+
+def _listed(heading: str, findings: list[Finding], setting: Setting) -> Iterator[str]:
+    lines = [f"- {_name(f, setting)} {remarks.gist(f)}" for f in findings[:MAX_LISTED]]
+    if rest := findings[MAX_LISTED:]:
+        lines.append(f"- Also {names((f.result.declaration for f in rest), 30)}.")
+    if lines:
+        yield "\n".join([heading, *lines])
+
+
+def _name(finding: Finding, setting: Setting) -> str:
+    name = code(finding.result.declaration)
+    if setting.files_url is None:
+        return f"{name} ({code(f'{finding.path}:{finding.line}')})"
+    return f"[{name}]({setting.files_url}/{quote(finding.path)}#L{finding.line})"
+
+
+def _checked(proved: list[Finding], toolchain: str | None) -> str:
+    lean = f"Lean {code(toolchain)}" if toolchain else "Lean"
+    axioms = sorted({axiom for finding in proved for axiom in finding.result.axioms})
+    return (
+        f"{lean} compiled each changed file afresh with the project's own options, with no new "
+        "error or warning. Every statement and finished definition is as it was. The proofs use "
+        f"no `sorry`, and {f'only the axioms {names(axioms)}' if axioms else 'no axiom'}. "
+        "They build without lemmabot."
+    )
+
+
+def _evidence(plan: Plan, setting: Setting) -> Iterator[str]:
+    for report in plan.outcome.files:
+        if report.errors:
+            text = block("\n\n".join(report.errors[:3]), "text", 1500)
+            errors = count(len(report.errors), "error")
+            yield f"{code(report.path.as_posix())} has {errors}:\n\n{text}"
+    for finding in plan.of(Kind.REFUTED, Kind.OPEN, Kind.CONDITIONAL, Kind.OFFERED):
+        shown = remarks.exhibits(finding) or remarks.proof_diff(finding)
+        if shown and finding.spec not in setting.commented:
+            yield f"---\n\n{remarks.comment(finding)}"

@@ -1,0 +1,22 @@
+"""Acts on a stored event. Handling one twice does no more than handling it once."""
+
+from bot import commands
+from bot.context import Context
+from bot.events import Event
+from bot.publish import reason_to_stop
+from bot.schedule import Schedule
+from store.tables import Step
+
+
+def handle(ctx: Context, step: Step) -> None:
+    event = Event.model_validate(step.payload)
+    if event.sender == ctx.github.login:
+        return  # The echo of the bot's own commit, whose job gives it a check.
+    schedule = Schedule(ctx, event, origin=f"event:{step.id}")
+    if event.kind == "command":
+        commands.run(schedule)
+    elif event.kind == "pull":
+        schedule.follow()
+    elif not reason_to_stop(schedule.pull):
+        # GitHub shows Re-run only to people with write access.
+        schedule.request()

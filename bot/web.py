@@ -1,0 +1,105 @@
+"""The Flask app: the webhook, the pages, health and metrics, and who may see which."""
+
+import hmac
+import logging
+from collections.abc import Callable
+
+from flask import Flask, Response, abort, request
+from flask.typing import ResponseReturnValue
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from sqlalchemy import select
+from sqlalchemy.exc import OperationalError, TimeoutError
+from werkzeug.datastructures import WWWAuthenticate
+from werkzeug.exceptions import Unauthorized
+
+from bot import links, pages, webhook
+from bot.context import Context
+from bot.metrics import Metrics
+from store.database import Store
+from store.settings import Settings
+from store.tables import Job
+
+log = logging.getLogger(__name__)
+
+HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'self'; frame-ancestors 'none'",
+    # A job page's address is its key.
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "X-Robots-Tag": "noindex",
+}
+TEXT = {"Content-Type": "text/plain; charset=utf-8"}
+
+
+def create_app(settings: Settings, store: Store, enqueue: Callable[[], object]) -> Flask:
+    """`enqueue` wakes a worker once an event is stored. It must neither block nor raise."""
+    settings.require("webhook_secret", advice="Run `lemmabot setup` first.")
+    ctx, app = Context(settings, store), Flask(__name__)
+    app.config["MAX_CONTENT_LENGTH"] = settings.max_payload_bytes
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.filters.update(pages.FILTERS)
+
+    @app.post("/webhook")
+    def receive() -> ResponseReturnValue:
+        return *webhook.receive(ctx, enqueue), TEXT
+
+    @app.get("/healthz")
+    def health() -> ResponseReturnValue:
+        with store.read() as db:
+            db.execute(select(Job.id).limit(1))
+        return "ok\n", TEXT
+
+    @app.get("/metrics")
+    def metrics() -> ResponseReturnValue:
+        _require_operator(settings)
+        return generate_latest(Metrics(store)), {"Content-Type": CONTENT_TYPE_LATEST}
+
+    @app.get("/")
+    def overview() -> ResponseReturnValue:
+        _require_operator(settings)
+        return pages.overview(ctx)
+
+    @app.get(f"/jobs/<int(max={2**63 - 1}):job_id>")
+    def job(job_id: int) -> ResponseReturnValue:
+        signed = _same(request.args.get("key", ""), links.job_key(settings, job_id))
+        if not signed and not _is_operator(settings):
+            abort(404)
+        return pages.job(ctx, job_id)
+
+    @app.errorhandler(413)
+    def too_large(_: Exception) -> ResponseReturnValue:
+        limit = settings.max_payload_bytes.human_readable()
+        return f"The payload is over {limit} (LEMMABOT_MAX_PAYLOAD_BYTES).\n", 413, TEXT
+
+    @app.errorhandler(OperationalError)
+    @app.errorhandler(TimeoutError)
+    def database_down(error: Exception) -> ResponseReturnValue:
+        log.error("The database cannot be used: %s", error)
+        return "The database cannot be used.\n", 503, TEXT
+
+    @app.after_request
+    def protect(response: Response) -> Response:
+        response.headers.update(HEADERS)
+        response.headers.setdefault("Cache-Control", "no-store")
+        return response
+
+    return app
+
+
+def _same(given: str, expected: str) -> bool:
+    return hmac.compare_digest(given.encode(errors="replace"), expected.encode())
+
+
+def _is_operator(settings: Settings) -> bool:
+    """The token comes as a bearer token or, from a browser, as the password of any user."""
+    login, token = request.authorization, settings.operator_token
+    given = login and (login.token or login.password)
+    return bool(given and token and _same(given, token.get_secret_value()))
+
+
+def _require_operator(settings: Settings) -> None:
+    if not _is_operator(settings):
+        raise Unauthorized(
+            "Give the server's LEMMABOT_OPERATOR_TOKEN as the password.",
+            www_authenticate=WWWAuthenticate("basic", {"realm": "lemmabot"}),
+        )

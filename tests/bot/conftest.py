@@ -1,0 +1,26 @@
+import shutil
+
+import pytest
+
+from tests.bot.harness import Bot
+
+
+@pytest.fixture
+def bot(github, store):
+    running = Bot(github, store)
+    yield running
+    running.server.stop()
+
+
+@pytest.fixture
+def repo(github, bot):
+    return github.create_repo("acme/specs", {"README.md": "Specs\n"})
+
+
+@pytest.fixture
+async def browser():
+    from playwright.async_api import async_playwright
+
+    chromium = shutil.which("chromium") or pytest.skip("needs `chromium` on PATH")
+    async with async_playwright() as playwright:
+        yield await playwright.chromium.launch(executable_path=chromium)
