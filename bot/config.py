@@ -33,8 +33,8 @@ class RepoSettings(BaseModel):
 
     paths: Annotated[list[str], OneOrMore] = ["**"]
     mode: Literal["commit", "suggest", "report"] = "commit"
-    budget: float = Field(default=60, gt=0, allow_inf_nan=False, strict=True)
-    max_proof_lines: int = Field(default=100, gt=0, strict=True)
+    budget: float = Field(default=60, gt=0, allow_inf_nan=False)
+    max_proof_lines: int = Field(default=100, gt=0)
     axioms: Annotated[list[str], OneOrMore] = []
     drafts: bool = False
     fail_on: Annotated[list[Literal["refuted", "open"]], OneOrMore] = ["refuted"]
@@ -49,6 +49,18 @@ class RepoSettings(BaseModel):
         return PathSpec.from_lines(
             "gitignore", ["**", *self.paths] if only_exclusions else self.paths
         )
+
+    @field_validator("mode", mode="before")
+    @classmethod
+    def _any_case(cls, mode: object) -> object:
+        return mode.lower() if isinstance(mode, str) else mode
+
+    @field_validator("budget", "max_proof_lines", mode="before")
+    @classmethod
+    def _not_a_switch(cls, number: object) -> object:
+        if isinstance(number, bool):  # YAML reads `yes` and `on` so, and they would count as 1.
+            raise ValueError("it should be a number")
+        return number
 
     @field_validator("paths")
     @classmethod
@@ -89,7 +101,7 @@ def parse(content: bytes, path: str = PATH) -> RepoSettings:
     except (yaml.YAMLError, ValueError, RecursionError):
         raise ConfigError(f"`{path}` is not YAML text in UTF-8.") from None
     try:
-        return RepoSettings.model_validate({k: v for k, v in given.items() if v is not None})
+        return RepoSettings.model_validate(given)
     except ValidationError as error:
         faults = (_explain(fault, lines, path) for fault in error.errors()[:10])
         raise ConfigError(" ".join(faults)) from None
@@ -119,6 +131,8 @@ def _key_lines(root: Any, path: str) -> dict[str, int]:
 def _explain(fault: ErrorDetails, lines: dict[str, int], path: str) -> str:
     key = str(fault["loc"][0])
     where = f"`{path}`, line {lines.get(key, 1)}"
+    if key in RepoSettings.model_fields and fault["input"] is None:
+        return f"{where}: `{key}` has no value. Give it one, or remove the line."
     if key in RepoSettings.model_fields:
         problem = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
         return f"{where}: `{key}` is wrong: {problem}."

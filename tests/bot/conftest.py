@@ -21,6 +21,8 @@ def repo(github, bot):
 async def browser():
     from playwright.async_api import async_playwright
 
-    chromium = shutil.which("chromium") or pytest.skip("needs `chromium` on PATH")
     async with async_playwright() as playwright:
+        chromium = shutil.which("chromium") or shutil.which(playwright.chromium.executable_path)
+        if not chromium:
+            pytest.skip("needs `chromium` on PATH, or `playwright install chromium`")
         yield await playwright.chromium.launch(executable_path=chromium)

@@ -12,8 +12,8 @@ def test_files_as_people_save_them(encoding, ending):
     assert settings == RepoSettings(mode="suggest", budget=30, paths=["src/", "!src/Old/**"])
 
 
-@pytest.mark.parametrize("text", ["", "# nothing\n", "---\n", "mode:\n"])
-def test_what_is_left_empty_has_its_default(text):
+@pytest.mark.parametrize("text", ["", "# nothing\n", "---\n", "mode: Commit\nbudget: '60'"])
+def test_other_ways_to_write_the_defaults(text):
     assert parse(text.encode()) == RepoSettings()
 
 
@@ -36,6 +36,7 @@ def test_paths(paths, covered):
     ("text", "message"),
     [
         (b"budget: 1\nmode: comit", "line 2: `mode` is wrong: it should be 'commit', 'suggest' or"),
+        (b"mode:", "has no value"),
         (b"budget: 0", "greater than 0"),
         (b"budget: .nan", "finite"),
         (b"budget: yes", "number"),
