@@ -18,6 +18,10 @@ DIRECT: tuple[Move, ...] = (
 DISCOVERY: tuple[Move, ...] = (invariants.by_invariant, invariants.use_hypothesis)
 
 
+# After a step of these kinds the proof most likely lies below it, so the goal's other moves wait.
+_WAIT = {"unfold": 2.5, "premises": 3.0, "invariant": 1.0, "induction": 0.7, "intro": 1.0}
+
+
 class Builtin:
     """Without `decompose` it conjectures no lemma and no invariant."""
 
@@ -43,8 +47,10 @@ class Builtin:
             heapq.heapify(queue)
             while queue:
                 cost, index = heapq.heappop(queue)
-                if cost > 0 or node.steps:
-                    yield max(cost, 0.3 * bool(node.steps))
+                wait = max((_WAIT.get(step.kind, 0.1) for step in node.steps if step.alive), default=0)
+                wait *= 1 + 2 * node.is_lemma
+                if cost > 0 or wait:
+                    yield max(cost, 0) + wait
                 if (following := await anext(moves[index], None)) is not None:
                     heapq.heappush(queue, (following, index))
         finally:

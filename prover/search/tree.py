@@ -148,7 +148,7 @@ class Tree:
         """Look for a counterexample once. If no trial met the hypotheses, try to prove it false."""
         if node.trial or node.state != State.OPEN:
             return
-        trials, milliseconds = (TRIALS, 200) if node.is_lemma else (TRIALS // 4, 60)
+        trials, milliseconds = (TRIALS, 120) if node.is_lemma else (TRIALS // 4, 25)
         [node.trial] = await self.checker.test(
             [node.goal], trials=trials, milliseconds=milliseconds
         )

@@ -24,6 +24,7 @@ COMPARISONS = ("LT.lt", "LE.le", "GT.gt", "GE.ge", "Eq", "Ne")
 LOOKUPS = ("GetElem?.getElem!", "GetElem?.getElem?", "Array.getD", "List.getD")
 WRITES = ("Array.set!", "Array.setIfInBounds", "Array.set", "List.set")
 MAX_SIZE = 160
+MAX_GUESSES = 400
 T = TypeVar("T")
 
 
@@ -143,12 +144,18 @@ class Guesses:
             if counter.name in test.free and v.type in NUMBERS and v != counter:
                 yield test.swap({counter: _natural(v)})
 
-    def keep(self, guesses: Iterable[Term]) -> list[Term]:
-        return _unique(
-            g
-            for g in guesses
-            if g.free & self.moving and self._closed(g) and g.size < MAX_SIZE and self._plain(g)
-        )
+    def priced(self, guesses: Iterable[Term], price: float) -> dict[Term, float]:
+        """The usable guesses, each with a cost that says how hard it is to work with."""
+        usable = [
+            guess
+            for guess in _unique(guesses)
+            if guess.free & self.moving and self._closed(guess) and self._plain(guess)
+        ]
+        return {
+            guess: price + guess.size / 20 + any(t.calls("List.take") for t in guess.walk())
+            for guess in usable[:MAX_GUESSES]
+            if guess.size < MAX_SIZE
+        }
 
     def _filtered(self, done: Term, y: Term, test: Term, element: Term) -> Iterator[Term]:
         """An accumulator is the elements that passed a test, or counts them."""

@@ -1,20 +1,20 @@
 """Finds an invariant for each loop in a goal, and proposes the proof by it."""
 
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator
 
 from prover.builtin.goal import Goal, Rounds
 from prover.builtin.invariants import loops, rules, selection
 from prover.builtin.invariants.candidates import Guesses
 from prover.builtin.invariants.loops import Loop
-from prover.builtin.invariants.samples import Fact, Samples
+from prover.builtin.invariants.samples import Samples
 from prover.builtin.terms import Kind, Term, make, unused, var
+from prover.search.node import State, Step
 from prover.search.policy import Proposal
 from prover.search.proof import Lemma
 from prover.search.script import indent
 
 MAX_LOOPS = 3
-MAX_GUESSES = 400
-VARIANTS = 3
+VARIANTS = 4
 KIND = "invariant"
 
 
@@ -50,44 +50,59 @@ async def _search(goal: Goal, loop: Loop) -> AsyncGenerator[bool, None]:
     samples = await Samples.of(goal, loop)
     if samples is None:
         return
-    wrong = await samples.wrong(goal.target)
     inputs = [local.term for local in goal.locals]
     guesses = Guesses(loop, goal.target, inputs, [h.type for h in goal.hypotheses])
-    tried: set[Term] = set()
-
-    async def sift(found: Sequence[Term], price: float) -> list[Fact]:
-        fresh = [guess for guess in found if guess not in tried][:MAX_GUESSES]
-        tried.update(fresh)
-        return await samples.sift([(guess, price + guess.size / 20) for guess in fresh])
-
-    facts = await sift(guesses.keep(guesses.bounds()), 0.3)
-    bounds = selection.strongest([f for f in facts if f.cost < 1.5])
-    facts += await sift(guesses.keep([*guesses.from_claim(), *guesses.running_values()]), 1)
-    facts += await sift(guesses.keep(guesses.history(wide=False)), 1)
-    offered: list[set[Fact]] = []
-    for wide in (False, True):
-        if wide:
-            facts += await sift(guesses.keep(guesses.history(wide=True)), 1.5)
-        pool = list(facts)
-        for _ in range(VARIANTS):
-            chosen = selection.select(pool, wrong, base=bounds)
+    bounds = guesses.priced(guesses.bounds(), 0.3)
+    first = [*guesses.from_claim(), *guesses.running_values(), *guesses.history(wide=False)]
+    stages = [guesses.priced(first, 1) | bounds, guesses.priced(guesses.history(wide=True), 1.5)]
+    stages[1] = {guess: cost for guess, cost in stages[1].items() if guess not in stages[0]}
+    true: dict[Term, float] = {}
+    banned: set[Term] = set()
+    offered: list[set[Term]] = []
+    for stage in stages:
+        if not (found := await samples.sift(stage)):
+            continue
+        true |= found
+        facts, wrong = await samples.measure(true, goal.target)
+        counts = [f for f in facts if f.term in bounds and all(a.type == "Nat" for a in f.term.args)]
+        while len(offered) < VARIANTS:
+            pool = [fact for fact in facts if fact.term not in banned]
+            chosen = selection.select(pool, wrong, base=selection.strongest(counts))
             if chosen is None:
                 break
-            if set(chosen) not in offered:
-                offered.append(set(chosen))
-                if await _propose(goal, loop, samples, [fact.term for fact in chosen]):
+            invariant = [fact.term for fact in chosen]
+            stuck: set[Term] = set()
+            if set(invariant) not in offered:
+                offered.append(set(invariant))
+                if await _propose(goal, loop, invariant):
+                    step = goal.node.steps[-1]
                     yield True
+                    stuck = _unproved(step, [*loop.given, *invariant])
+            # Next time do without what could not be proved, or else without the most complex fact.
             spare = [
-                fact
-                for fact in sorted(set(chosen) - set(bounds), key=lambda f: (-f.cost, f.term.text))
-                if selection.select([f for f in pool if f is not fact], wrong) is not None
+                fact.term
+                for fact in sorted(chosen, key=lambda fact: (fact.term not in stuck, -fact.cost))
+                if fact not in counts
+                and selection.select([f for f in pool if f is not fact], wrong) is not None
             ]
             if not spare:
                 break
-            pool.remove(spare[0])
+            banned |= stuck.intersection(spare) or {spare[0]}
 
 
-async def _propose(goal: Goal, loop: Loop, samples: Samples, invariant: list[Term]) -> bool:
+def _unproved(step: Step, invariant: list[Term]) -> set[Term]:
+    """The facts whose goals below `step` are still not proved. They come in the same order."""
+    found = set()
+    if step.kind in (KIND, "premises", "conjuncts") and 0 < len(step.subgoals) <= len(invariant):
+        pairs = zip(reversed(invariant), reversed(step.subgoals), strict=False)
+        found = {fact for fact, node in pairs if node.state != State.PROVED and not node.is_lemma}
+    for child in step.children:
+        if child.state == State.OPEN and child.steps:
+            found |= _unproved(child.steps[0], invariant)
+    return found
+
+
+async def _propose(goal: Goal, loop: Loop, invariant: list[Term]) -> bool:
     if loop.result.calls("List.foldl", "Id.run"):
         return await _by_rule(goal, loop, invariant)
     return await _by_lemma(goal, loop, [*loop.given, *invariant])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from prover.builtin.goal import Goal
@@ -48,40 +48,38 @@ class Samples:
             held.append(reply["goal"])
         return cls(goal, loop, *held)
 
-    async def wrong(self, claim: Term) -> int:
-        """The mixed states from which the loop ends with the claim false."""
-        resumed = claim.swap({self.loop.result: self.loop.resumed})
-        [column] = await self._run(self.mixed, [resumed], MIXED_STATES)
-        return column.fails
+    async def sift(self, guesses: Mapping[Term, float]) -> dict[Term, float]:
+        """The guesses that hold on all reached states, each with its cost.
 
-    async def sift(self, guesses: Sequence[tuple[Term, float]]) -> list[Fact]:
-        """The guesses, each with its cost, that hold on all reached states and not on all states."""
-        pairs = list(zip(self.loop.state, self.loop.start, strict=True))
-        guards = [
-            make("{0} = {1}", v, s) for v, s in pairs if v not in self.loop.steady and not s.free
-        ]
-        guards += [make("{0} ≠ {1}", *guard.args) for guard in guards]
-        terms = [*guards, *(guess for guess, _ in guesses)]
-        columns = await self._run(self.reached, terms, REACHED_STATES)
-        kept = []
-        for (guess, cost), column in zip(guesses, columns[len(guards) :], strict=True):
+        One that fails only while a variable has its first value, or only after, is weakened.
+        """
+        pairs = zip(self.loop.state, self.loop.start, strict=True)
+        firsts = [(v, s) for v, s in pairs if v not in self.loop.steady and not s.free]
+        guards = [make(sign, *pair) for sign in ("{0} = {1}", "{0} ≠ {1}") for pair in firsts]
+        columns = await self._run(self.reached, [*guards, *guesses], REACHED_STATES)
+        kept = {}
+        for (guess, cost), column in zip(guesses.items(), columns[len(guards) :], strict=True):
             if column.holds and not column.fails:
-                kept.append((guess, cost))
+                kept[guess] = cost
                 continue
             for guard, where in zip(guards, columns, strict=False):
                 if where.fails.bit_count() > 5 and not where.fails & ~column.holds:
-                    kept.append((make("{0} ∨ {1}", guard, guess), cost + 1.5))
+                    kept[make("{0} ∨ {1}", guard, guess)] = cost + 1.5
                     break
         self.goal.tree.killed += len(guesses) - len(kept)
-        now = await self._run(self.mixed, [guess for guess, _ in kept], MIXED_STATES)
-        telling = [(*pair, c.fails) for pair, c in zip(kept, now, strict=True) if c.fails]
-        later = [guess.swap(self._next) for guess, _, _ in telling]
-        return [
-            Fact(guess, fails, column.fails, cost)
-            for (guess, cost, fails), column in zip(
-                telling, await self._run(self.mixed, later, MIXED_STATES), strict=True
-            )
+        return kept
+
+    async def measure(self, guesses: Mapping[Term, float], claim: Term) -> tuple[list[Fact], int]:
+        """The guesses that exclude some mixed state; and the states that end with `claim` false."""
+        resumed = claim.swap({self.loop.result: self.loop.resumed})
+        terms = [form for guess in guesses for form in (guess, guess.swap(self._next))]
+        ending, *columns = await self._run(self.mixed, [resumed, *terms], MIXED_STATES)
+        facts = [
+            Fact(guess, now.fails, later.fails, cost)
+            for (guess, cost), now, later in zip(guesses.items(), columns[::2], columns[1::2], strict=True)
+            if now.fails and not later.error
         ]
+        return facts, ending.fails
 
     async def _run(self, held: str, terms: Sequence[Term], inputs: int) -> list[Column]:
         return await self.goal.tree.checker.evaluate(held, [t.text for t in terms], inputs=inputs)
