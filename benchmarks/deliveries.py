@@ -1,0 +1,75 @@
+"""Webhook latency under a steady stream of deliveries: `python -m benchmarks.deliveries`."""
+
+import hmac
+import json
+import statistics
+import tempfile
+import time
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import typer
+from sqlalchemy import func, select
+
+from benchmarks.web_server import DATABASES, SECRET, web_server
+from store.tables import Step
+from tests.fake_github import FakeGitHub
+
+PAYLOAD_BYTES = 25_000
+
+
+def payloads(count: int) -> list[bytes]:
+    """`pull_request` events that fit GitHub's schema, each for another pull request."""
+    with tempfile.TemporaryDirectory() as folder, FakeGitHub(Path(folder)) as github:
+        github.create_repo("acme/specs", {}).open_pull({"A.lean": ""})
+        event = github.deliveries[0].payload
+    event["pull_request"]["body"] = "x" * (PAYLOAD_BYTES - len(json.dumps(event)))
+    bodies = []
+    for number in range(1, count + 1):
+        event["number"] = event["pull_request"]["number"] = number
+        bodies.append(json.dumps(event).encode())
+    return bodies
+
+
+def deliver(url: str, body: bytes, due: float) -> tuple[int, float]:
+    """The status, and the seconds since it was due: a backlog in the sender counts too."""
+    headers = {
+        "Content-Type": "application/json",
+        "X-GitHub-Event": "pull_request",
+        "X-GitHub-Delivery": str(uuid.uuid4()),
+        "X-Hub-Signature-256": f"sha256={hmac.new(SECRET.encode(), body, 'sha256').hexdigest()}",
+    }
+    connection = HTTPConnection(urlsplit(url).netloc, timeout=10)
+    try:
+        connection.request("POST", "/webhook", body, headers)
+        return connection.getresponse().status, time.perf_counter() - due
+    except OSError:
+        return 0, time.perf_counter() - due
+    finally:
+        connection.close()
+
+
+def main(count: int = 2000, rate: float = 100) -> None:
+    bodies = payloads(count)
+    print("| Database | Sent | Accepted | Stored | p50 ms | p99 ms | Max ms |")
+    print("| --- " * 7 + "|")
+    for database in DATABASES:
+        with web_server(database) as (url, store), ThreadPoolExecutor(200) as pool:
+            start, sent = time.perf_counter(), []
+            for index, body in enumerate(bodies):
+                due = start + index / rate
+                time.sleep(max(due - time.perf_counter(), 0))
+                sent.append(pool.submit(deliver, url, body, due))
+            statuses, seconds = zip(*(each.result() for each in sent), strict=True)
+            with store.read() as db:
+                stored = db.scalar(select(func.count(Step.lane.distinct())))
+        cuts = statistics.quantiles(seconds, n=100, method="inclusive")
+        times = " | ".join(f"{1000 * each:.1f}" for each in (cuts[49], cuts[98], max(seconds)))
+        print(f"| {database} | {count} | {statuses.count(202)} | {stored} | {times} |")
+
+
+if __name__ == "__main__":
+    typer.run(main)
