@@ -98,7 +98,9 @@ class Publisher:
             notes = checks.annotations(decided, commented, committed=checked == sha)
             self._check(checked).complete(title, text, decided.conclusion, notes)
         worth_saying = len(decided.findings) > len(decided.of(Kind.SKIPPED))
-        self._summarise(f"### lemmabot: {title}\n\n{text}", create=worth_saying)
+        self._summarise(
+            f"### lemmabot: {title}\n\n{text}\n\n{self._footer(decided)}", create=worth_saying
+        )
         return sha
 
     def _commit(self, outcome: Outcome) -> tuple[Plan, str | None]:
@@ -135,16 +137,18 @@ class Publisher:
                     raise
         record(self.ctx.store, self.job, closed=True)
 
+    def _footer(self, decided: Plan) -> str:
+        parts = [f"For {self.job.head_sha[:7]}"]
+        if kept := Rules.of(self.job).reverted - {f.result.key for f in decided.findings}:
+            parts.append(f"{count(len(kept), 'proof')} committed earlier")
+        if self.url:
+            parts.append(f"[Proof trees and attempts]({self.url})")
+        parts.append("`/lemmabot help` lists the commands")
+        return f"<sub>{' · '.join(parts)}</sub>"
+
     @retried
     def _summarise(self, text: str, *, create: bool) -> None:
-        job, repo = self.job, self.repo
-        footer = [f"For {job.head_sha[:7]}"]
-        if earlier := len(job.published.get("earlier", ())):
-            footer.append(f"{count(earlier, 'proof')} committed earlier")
-        if self.url:
-            footer.append(f"[Proof trees and attempts]({self.url})")
-        footer.append("`/lemmabot help` lists the commands")
-        body = f"{SUMMARY}\n{text}\n\n<sub>{' · '.join(footer)}</sub>"
+        job, repo, body = self.job, self.repo, f"{SUMMARY}\n{text}"
         existing = repo.comment_by(self.ctx.github.login, job.number, SUMMARY)
         if existing is None and create:
             repo.add_comment(job.number, body)
