@@ -50,12 +50,16 @@ def fill(store: Store, attempts: int) -> int:
         db.execute(insert(Verdict), rows)
 
         # The database multiplies the attempts, which is far quicker than sending them.
-        template = [asdict(failed) | {"verdict_id": 1, "node": n % 10} for n in range(ATTEMPTS_EACH)]
+        template = [
+            asdict(failed) | {"verdict_id": 1, "node": n % 10} for n in range(ATTEMPTS_EACH)
+        ]
         db.execute(insert(StoredAttempt), template)
         copied = [c for c in StoredAttempt.__table__.columns if c.name not in ("id", "verdict_id")]
         pairs = select(Verdict.id, *copied).join(StoredAttempt, true()).order_by(Verdict.id)
         pairs = pairs.where(Verdict.id > literal(1))
-        db.execute(insert(StoredAttempt).from_select(["verdict_id", *(c.name for c in copied)], pairs))
+        db.execute(
+            insert(StoredAttempt).from_select(["verdict_id", *(c.name for c in copied)], pairs)
+        )
 
         large = add_job(db, state=JobState.DONE)
         search = {"trees": [tree(0, 2000)], "attempts": [failed] * 10_000}

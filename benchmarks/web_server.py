@@ -41,7 +41,9 @@ def web_server(database: str) -> Iterator[tuple[str, Store]]:
             settings |= {"DATABASE_URL": postgres.create_database(), "BROKER_URL": redis.url}
         env = {name: value for name, value in os.environ.items() if "LEMMABOT_" not in name}
         env |= {f"LEMMABOT_{name}": str(value) for name, value in settings.items()}
-        server = stack.enter_context(subprocess.Popen([sys.executable, "-m", "cli", "web"], env=env))
+        server = stack.enter_context(
+            subprocess.Popen([sys.executable, "-m", "cli", "web"], env=env)
+        )
         stack.callback(server.terminate)
         url = f"http://127.0.0.1:{port}"
         eventually(lambda: _is_up(url))

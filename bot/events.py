@@ -16,12 +16,11 @@ Id = Annotated[int, Field(ge=0, lt=2**63)]
 class Event(BaseModel):
     """`pull` says only that a pull request has changed: GitHub is asked how it stands now."""
 
-    kind: Literal["pull", "command", "rerun", "visibility", "erase"]
+    kind: Literal["pull", "command", "rerun", "privatized", "erase"]
     installation_id: Id
     sender: str
     repository_id: Id = 0
     repository: str = Field(default="none/none", pattern=r"^[\w.-]+/[\w.-]+$")
-    private: bool = True
     number: Id | None = None
     command: str = ""
     """What follows `/lemmabot`."""
@@ -46,11 +45,7 @@ def read(name: str, payload: dict[str, Any]) -> list[Event]:
 def _repository(repository: Any) -> dict[str, Any]:
     if repository is None:
         return {}
-    return {
-        "repository_id": repository["id"],
-        "repository": repository["full_name"],
-        "private": repository["private"],
-    }
+    return {"repository_id": repository["id"], "repository": repository["full_name"]}
 
 
 def _facts(name: str, action: Any, payload: dict[str, Any]) -> list[dict[str, Any]]:
@@ -66,8 +61,9 @@ def _facts(name: str, action: Any, payload: dict[str, Any]) -> list[dict[str, An
             # These name no pull request if it comes from a fork, so it is found through the job.
             job_id = payload[name].get("external_id") or None
             return [{"kind": "rerun", "head_sha": payload[name]["head_sha"], "job_id": job_id}]
-        case "repository", "privatized" | "publicized":
-            return [{"kind": "visibility"}]
+        case "repository", "privatized":
+            # Its opposite could come late, so that is learnt only from GitHub's answers.
+            return [{"kind": "privatized"}]
         case "installation", "deleted":
             return [{"kind": "erase"}]
         case "installation_repositories", "removed":

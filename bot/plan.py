@@ -46,7 +46,7 @@ class Finding:
     report: FileReport
     kind: Kind
     spec: str
-    """Names the declaration across pushes."""
+    """Names the declaration across pushes. It starts with the `file_id`."""
     why: str | None = None
     """For a proof that is offered: what keeps this one from being committed."""
 
@@ -161,6 +161,14 @@ def plan(
     return Plan(outcome=outcome, settings=settings, findings=findings, obstacle=obstacle)
 
 
+def file_id(report: FileReport) -> str:
+    return _digest(report.path.as_posix())
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:10]
+
+
 def _findings(report: FileReport, rules: Rules, blocked: bool) -> Iterator[Finding]:
     # The gate passed `report.after` as a whole, so it is committed whole or not at all.
     proved = [result for result in report.results if result.status is Status.PROVED]
@@ -168,14 +176,13 @@ def _findings(report: FileReport, rules: Rules, blocked: bool) -> Iterator[Findi
     seen: Counter[str] = Counter()
     for result in report.results:
         seen[result.declaration] += 1
-        identity = f"{report.path.as_posix()}\0{result.declaration}\0{seen[result.declaration]}"
+        spec = f"{file_id(report)}_{_digest(f'{result.declaration} {seen[result.declaration]}')}"
         kind, why = _kind(result), None
         if kind is Kind.COMMITTED and (blocked or spoilers or result.held):
             kind, why = Kind.OFFERED, rules.objection(result)
             if not why and not blocked:
                 others = spoilers or [r.declaration for r in proved if rules.holds(r)]
                 why = f"it was checked together with {names(others, 3)}"
-        spec = hashlib.sha256(identity.encode()).hexdigest()[:16]
         yield Finding(result=result, report=report, kind=kind, spec=spec, why=why)
 
 

@@ -2,7 +2,8 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from bot import checks, links, review, threads
@@ -20,7 +21,7 @@ log = logging.getLogger(__name__)
 
 SUMMARY = "<!-- lemmabot:summary -->"
 SUPERSEDED = "A newer commit was pushed."
-PROGRESS_SECONDS = 15
+PROGRESS_SECONDS = 30
 
 
 def reason_to_stop(pull: Pull) -> str | None:
@@ -89,7 +90,9 @@ class Publisher:
                 jobs.cancel(db, job.id, str(overtaken))
             self.cancel(str(overtaken))
             return None
-        commented = threads.sync(self.repo, job.number, job.head_sha, decided)
+        commented: set[str] = set()
+        with _unless_refused("review"):
+            commented = threads.sync(self.repo, job.number, job.head_sha, decided)
         files_url = f"{self.ctx.github.web_url}/{job.repository}/blob/{job.head_sha}"
         setting = review.Setting(files_url=files_url, commit=sha, commented=commented)
         title, text = review.title(decided), review.summary(decided, setting)
@@ -98,9 +101,9 @@ class Publisher:
             notes = checks.annotations(decided, commented, committed=checked == sha)
             self._check(checked).complete(title, text, decided.conclusion, notes)
         worth_saying = len(decided.findings) > len(decided.of(Kind.SKIPPED))
-        self._summarise(
-            f"### lemmabot: {title}\n\n{text}\n\n{self._footer(decided)}", create=worth_saying
-        )
+        comment = f"### lemmabot: {title}\n\n{text}\n\n{self._footer(decided)}"
+        with _unless_refused("summary"):
+            self._summarise(comment, create=worth_saying)
         return sha
 
     def _commit(self, outcome: Outcome) -> tuple[Plan, str | None]:
@@ -158,6 +161,15 @@ class Publisher:
 
 class _Overtaken(Exception):
     """The results are no longer wanted. The message says why."""
+
+
+@contextmanager
+def _unless_refused(what: str) -> Iterator[None]:
+    """A locked conversation takes no comments, and the check must still end."""
+    try:
+        yield
+    except (Refused, Gone) as error:
+        log.warning("GitHub refused the %s: %s", what, error)
 
 
 def _obstacle(job: Job) -> str | None:

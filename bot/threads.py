@@ -9,7 +9,7 @@ from bot import remarks
 from bot.github import Refused, Repo, retried
 from bot.github.repo import Thread
 from bot.markdown import count
-from bot.plan import Finding, Kind, Plan
+from bot.plan import Finding, Kind, Plan, file_id
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +47,8 @@ def sync(repo: Repo, number: int, sha: str, plan: Plan) -> set[str]:
     Returns the specs that a thread speaks of.
     """
     drafts = {f.spec: draft for f in plan.findings if (draft := _draft(f, plan))}
-    untried = {finding.spec for finding in plan.of(Kind.SKIPPED)}
+    kinds = {finding.spec: finding.kind for finding in plan.findings}
+    broken = tuple(file_id(report) for report in plan.outcome.files if report.errors)
     covered, live = set(), 0
     for thread in list(repo.own_threads(number)):
         if not (marker := MARKER.match(thread.body)):
@@ -63,8 +64,8 @@ def sync(repo: Repo, number: int, sha: str, plan: Plan) -> set[str]:
                 repo.api.patch(f"{repo.path}/pulls/comments/{thread.comment_id}", body=draft.body)
             covered.add(spec)
             live += 1
-        elif spec in untried:
-            live += 1
+        elif kinds.get(spec) is Kind.SKIPPED or (spec not in kinds and spec.startswith(broken)):
+            live += 1  # Not tried this time, or hidden by a compile error: it is not settled.
         else:
             _retire(repo, thread, marker.end())
     new = [draft for spec, draft in drafts.items() if spec not in covered]

@@ -48,8 +48,8 @@ def _store(db: Session, event: Event) -> None:
     if event.kind == "erase":
         jobs.erase(db, event.installation_id, event.repository_id or None)
         return
-    if event.kind == "visibility":
-        jobs.set_visibility(db, event.repository_id, private=event.private)
+    if event.kind == "privatized":
+        jobs.set_visibility(db, event.repository_id, private=True)
         return
     if event.kind == "rerun":
         if (job := _rerun_job(db, event)) is None:

@@ -6,11 +6,12 @@ from functools import cached_property
 from typing import Any
 
 from github import Auth
+from jwt import InvalidKeyError
 
 from bot.github.api import Api
 from bot.github.errors import Gone, Refused, retried
 from bot.github.repo import Repo
-from store.settings import Settings
+from store.settings import Settings, SettingsError
 
 TOKEN_MARGIN = timedelta(minutes=5)
 
@@ -22,7 +23,15 @@ class App:
         settings.require("app_id", "private_key", advice="Run `lemmabot setup` first.")
         assert settings.app_id and settings.private_key
         self.web_url = settings.github_url.rstrip("/")
-        self._auth = Auth.AppAuth(str(settings.app_id), settings.private_key.get_secret_value())
+        # Where a variable cannot hold line breaks, people write them as `\n`.
+        pem = settings.private_key.get_secret_value().replace("\\n", "\n")
+        self._auth = Auth.AppAuth(str(settings.app_id), pem)
+        try:
+            self._auth.create_jwt()
+        except InvalidKeyError:
+            raise SettingsError(
+                "LEMMABOT_PRIVATE_KEY must be the text of the App's .pem file."
+            ) from None
         self._write_interval = settings.github_write_interval
         self._tokens: dict[int, tuple[str, datetime]] = {}
 

@@ -83,6 +83,27 @@ def test_threads_last_across_pushes_until_their_spec_is_settled(bot, repo):
     assert [comment.resolved for comment in pull.review_comments] == [True, False, False]
 
 
+def test_a_spec_hidden_by_a_compile_error_keeps_its_thread(bot, repo):
+    pull = repo.open_pull({"A.lean": specs("hard")})
+    bot.run(pull)
+    pull.push({"A.lean": "import Missing\n"})
+    job = bot.start(pull)
+    found = bot.search(pull, job)
+    found.files[0].errors.append("unknown module prefix 'Missing'")
+    bot.publish(pull, job, found)
+    assert len(unresolved(pull)) == 1
+    assert "unknown module prefix" in summary(pull)
+    assert (pull.checks()[0].title, pull.checks()[0].conclusion) == ("Errors in 1 file", "neutral")
+
+
+def test_in_a_locked_conversation_the_check_says_it_all(bot, github, repo):
+    pull = repo.open_pull({"A.lean": specs("hard")})
+    github.fail("POST", "/(reviews|comments)$", status=403, times=2)
+    bot.run(pull)
+    assert pull.comments == pull.reviews == []
+    assert "theorem step : P" in pull.checks()[0].summary
+
+
 def test_a_thread_that_a_person_resolved_returns_only_if_its_goal_changes(bot, repo):
     pull = repo.open_pull({"A.lean": specs("hard")})
     bot.run(pull)

@@ -4,6 +4,7 @@ import json
 import pytest
 from sqlalchemy import func, select
 
+from bot.github import App
 from bot.github.api import api_url
 from bot.web import create_app
 from bot.webhook import signed
@@ -45,6 +46,13 @@ def test_githubs_published_signature_example():
 def test_it_does_not_start_without_a_secret(store):
     with pytest.raises(SettingsError, match="LEMMABOT_WEBHOOK_SECRET"):
         create_app(Settings(webhook_secret=""), store, lambda: None)
+
+
+def test_a_private_key_on_one_line_works_and_a_path_in_its_place_is_named(github):
+    one_line = Settings(**github.settings | {"private_key": github.pem.replace("\n", "\\n")})
+    assert App(one_line).login == "lemmabot[bot]"
+    with pytest.raises(SettingsError, match="LEMMABOT_PRIVATE_KEY"):
+        App(Settings(**github.settings | {"private_key": "/etc/app.pem"}))
 
 
 def test_a_bad_signature_gets_401(send, opened, store):
