@@ -21,10 +21,12 @@ lint: .venv/tools
 	$(BIN)/mypy .
 	$(BIN)/lint-imports
 
-## Pin anew after a change to the dependencies; ARGS=--upgrade moves the old pins too. Needs uv.
+## Pin what a fresh install takes. To upgrade a package, delete its line first.
 pins:
-	uv pip compile pyproject.toml --extra dev --extra train --universal --python-version 3.11 \
-		--no-header --no-annotate --quiet --output-file constraints.txt $(ARGS)
+	rm -rf .venv
+	$(MAKE) .venv/tools
+	$(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//' > constraints.txt
+	touch .venv/product .venv/tools
 
 .venv/product: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "lemmabot needs Python 3.11 or later: try make PYTHON=python3.11")'
@@ -34,5 +36,5 @@ pins:
 
 .venv/tools: .venv/product
 	$(INSTALL) --editable '.[dev,train]'
-	command -v chromium || $(BIN)/playwright install chromium || echo "No browser: its tests will be skipped."
+	command -v chromium || $(BIN)/playwright install --no-shell chromium || echo "No browser: its tests will be skipped."
 	touch $@

@@ -13,6 +13,7 @@ from prover.lean import cache, conda, process
 DEFAULT = "leanprover/lean4:v4.33.0"
 _RELEASE = re.compile(r"(?:leanprover/lean4:)?v?(\d+\.\d+\.\d+(?:-rc\d+)?)")
 _OFFICIAL = re.compile(r"(?:leanprover/lean4(?:-nightly)?:)?(?:stable|nightly[-\d]*)")
+_NEEDS_ELAN = "The toolchain {} cannot be had without elan; install elan and try again"
 _LIBRARY_PATH = "DYLD_LIBRARY_PATH" if sys.platform == "darwin" else "LD_LIBRARY_PATH"
 
 
@@ -65,8 +66,7 @@ async def obtain(name: str = DEFAULT, *, trusted: bool = True) -> Toolchain:
     elan can fetch a toolchain from anyone's repository, and we build the bridge with it outside
     the sandbox. So a name that is not `trusted` must be one of Lean's own.
     """
-    release = _RELEASE.fullmatch(name)
-    if not (trusted or release or _OFFICIAL.fullmatch(name)):
+    if not (trusted or _RELEASE.fullmatch(name) or _OFFICIAL.fullmatch(name)):
         raise InstallError("`lean-toolchain` must name an official Lean release or nightly.")
     if toolchain := installed(name):
         return toolchain
@@ -78,13 +78,18 @@ async def obtain(name: str = DEFAULT, *, trusted: bool = True) -> Toolchain:
             raise InstallError(f"elan cannot install the toolchain {name}: {cause}")
         root = Path(found.stdout.strip())
         return Toolchain(root, _version(root) or name)
-    advice = f"The toolchain {name} cannot be had without elan; install elan and try again"
-    if not release or "-rc" in name:
-        raise InstallError(f"{advice}.")
+    version = conda_version(name)
     try:
-        return Toolchain(await conda.install("lean4", release[1]), release[1])
+        return Toolchain(await conda.install("lean4", version), version)
     except InstallError as error:
-        raise InstallError(f"{advice} ({error}).") from error
+        raise InstallError(f"{_NEEDS_ELAN.format(name)} ({error}).") from error
+
+
+def conda_version(name: str) -> str:
+    """What to ask conda-forge for, which has only final releases."""
+    if not (release := _RELEASE.fullmatch(name)) or "-rc" in name:
+        raise InstallError(f"{_NEEDS_ELAN.format(name)}.")
+    return release[1]
 
 
 def _version(root: Path) -> str | None:

@@ -65,6 +65,8 @@ async def test_other_processes_are_out_of_sight(sandbox):
     ],
 )
 async def test_a_command_is_stopped_at_its_limits(sandbox, script, limits, cause):
-    command = replace(sandbox, limits=limits).confine(Command(["sh", "-c", script], sandbox.root, {}))
+    command = replace(sandbox, limits=limits).confine(
+        Command(["sh", "-c", script], sandbox.root, {})
+    )
     with pytest.raises(Interrupted, match=cause):
         await process.run(command)

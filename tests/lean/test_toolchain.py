@@ -36,7 +36,8 @@ async def test_a_pull_request_cannot_name_a_toolchain_of_its_own(name):
 
 
 async def test_elan_is_asked_where_it_is_installed(runner, write_tree, monkeypatch):
-    script = f'#!/bin/sh\n[ "$*" = "run --install mine lean --print-prefix" ] && echo {runner.toolchain.root}'
+    wanted = "run --install mine lean --print-prefix"
+    script = f'#!/bin/sh\n[ "$*" = "{wanted}" ] && echo {runner.toolchain.root}'
     folder = write_tree({"elan": script})
     (folder / "elan").chmod(0o755)
     monkeypatch.setenv("PATH", str(folder))
