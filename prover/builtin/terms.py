@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -27,7 +27,8 @@ class Kind(StrEnum):
     FORALL = "forall"
     """Like `FUN`. An implication is one whose bound name is a proof."""
     MATCH = "match"
-    """`args` is the discriminants, one function for each alternative, and further arguments."""
+    """`args` is the discriminants, a function for each alternative, further arguments, and the
+    matcher's parameters."""
     TEXT = "text"
     """Made by us: `name` is Lean text with `{0}`, `{1}` for `args`."""
 
@@ -69,7 +70,8 @@ class Term:
                 return f"(∀ ({self.name} : {args[0]}), {args[1]})"
             case Kind.MATCH:
                 motive = f"(fun{' _' * self.layout[1]} => {'_ → ' * len(self.extra)}{self.type})"
-                return f"(@{self.name}{' _' * self.layout[0]} {motive} {' '.join(args)})"
+                split = len(args) - self.layout[0]
+                return f"(@{self.name} {' '.join([*args[split:], motive, *args[:split]])})"
             case Kind.TEXT:
                 return f"({self.name.format(*args)})"
 
@@ -108,7 +110,12 @@ class Term:
 
     @property
     def extra(self) -> tuple[Term, ...]:
-        return self.args[self.layout[1] + len(self.layout) - 2 :]
+        return self.args[self.layout[1] + len(self.layout) - 2 : len(self.args) - self.layout[0]]
+
+    def choosing(self, alternatives: Iterable[Term], type: str) -> Term:
+        """The same match with other alternatives."""
+        rest = self.args[self.layout[1] + len(self.layout) - 2 :]
+        return replace(self, args=(*self.discriminants, *alternatives, *rest), type=type)
 
     def calls(self, *names: str) -> bool:
         return self.kind == Kind.CALL and self.name in names
@@ -139,7 +146,8 @@ class Term:
             if term in changes:
                 return changes[term]
             if term.is_binder and term.name in incoming:
-                name = unused(term.name, incoming | {t.name for t in term.walk()})
+                taken = incoming | {t.name for t in term.walk()}
+                name = unused("j" if term.name == "i" else term.name, taken)
                 body = term.args[1].swap({var(term.name): var(name, term.args[0].name)})
                 return replace(term, name=name, args=(term.args[0], body)).rewrite(change)
             return None
@@ -212,7 +220,7 @@ def read(tree: list[Any]) -> Term:
             return Term(kind, parts[0], (read(parts[1]), read(parts[2])), type)
         case Kind.MATCH:
             name, parameters, binders, discriminants, alternatives, extra = parts
-            args = tuple(map(read, discriminants + alternatives + extra))
-            return Term(kind, name, args, type, layout=(parameters, len(discriminants), *binders))
+            args = tuple(map(read, discriminants + alternatives + extra + parameters))
+            return Term(kind, name, args, type, layout=(len(parameters), len(discriminants), *binders))
         case _:
             return Term(kind, parts[0] if parts else "", type=type)

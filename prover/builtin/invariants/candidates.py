@@ -34,7 +34,7 @@ class Guesses:
     def __init__(self, loop: Loop, claim: Term, inputs: list[Term], known: list[Term]) -> None:
         self.loop = loop
         self.claim = total(claim)
-        self.body = total(loop.body)
+        self.body = total(loop.body, in_bounds=True)
         self.known = known
         self.moving = frozenset(v.name for v in [*loop.state, *loop.ghosts])
         self.fixed = frozenset(v.name for v in inputs)
@@ -55,7 +55,7 @@ class Guesses:
         moving = {v: s for v, s in self.start.items() if v.type in NUMBERS}
         for v in self.values:
             if v.head_type in SEQUENCES:
-                moving[length(v)] = length(self.start[v])
+                moving[length(v)] = _first_length(self.start[v])
         moving |= {cursor.count: ZERO for cursor in self.loop.cursors}
         compared = [a for t in self.body.walk() if t.calls(*COMPARISONS) for a in t.args]
         limits = [t for t in compared if t.type in NUMBERS and t.free <= self.fixed]
@@ -308,12 +308,20 @@ class Guesses:
         return term.is_var or (term.calls("String.toList") and term.args[0].is_var)
 
 
-def total(term: Term) -> Term:
-    """`xs[i]` as `xs[i]!`, which still makes sense once the proof of its bound is gone."""
+def total(term: Term, *, in_bounds: bool = False) -> Term:
+    """`xs[i]` as `xs[i]!`, which still makes sense once the proof of its bound is gone.
+
+    With `in_bounds`, a match on `xs[i]?` is taken to find the element.
+    """
 
     def change(found: Term) -> Term | None:
         if found.calls("GetElem.getElem") and len(found.args) == 3:
             return call("GetElem?.getElem!", *map(total, found.args[:2]), type=found.type)
+        if found.kind == Kind.MATCH and all(d.calls("GetElem?.getElem?") for d in found.discriminants):
+            values = [_at(*lookup.args) for lookup in found.discriminants]
+            for function, binders in zip(found.alternatives, found.layout[2:], strict=True):
+                if binders == len(values) and function.args[0].name == values[0].type:
+                    return total(function.applied(*values)) if in_bounds else None
         return None
 
     return term.rewrite(change)
@@ -362,14 +370,17 @@ def _compare(left: Term, sign: str, right: Term) -> Term:
 
 
 def _sum(left: Term, right: Term) -> Term:
-    empty = [
-        t
-        for t in (left, right)
-        if t == ZERO or (t.calls("Array.size", "List.length") and not t.free)
-    ]
-    if empty:
-        return right if empty[0] is left else left
+    if ZERO in (left, right):
+        return right if left == ZERO else left
     return call("HAdd.hAdd", left, right, type=left.type)
+
+
+def _first_length(sequence: Term) -> Term:
+    if sequence.calls("Array.replicate", "List.replicate"):
+        return sequence.args[0]
+    empty = sequence.calls("Array.mkEmpty", "Array.emptyWithCapacity", "Array.empty", "List.nil")
+    empty |= sequence.calls("List.toArray") and sequence.args[0].calls("List.nil")
+    return ZERO if empty else length(sequence)
 
 
 def _natural(number: Term) -> Term:

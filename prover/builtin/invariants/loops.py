@@ -72,7 +72,7 @@ def project(term: Term) -> Term:
             return (
                 pair.args[found.name == "Prod.snd"] if pair.calls("Prod.mk") else found.having(pair)
             )
-        if found.kind == Kind.MATCH and len(found.args) == 2 and found.layout[2] == 2:
+        if found.kind == Kind.MATCH and found.layout[1:] == (1, 2) and not found.extra:
             pair = project(found.args[0])
             if pair.calls("Prod.mk") and not pair.args[1].calls("Prod.mk"):
                 return project(found.args[1].applied(*pair.args))
@@ -132,8 +132,7 @@ def from_recursion(body: Body, taken: frozenset[str]) -> Loop | None:
             branches = (follow(term.args[1]), same)[:: 1 if term.name == "Bool.and" else -1]
             return call("cond", term.args[0], *branches, type=same.type)
         if term.kind == Kind.MATCH and not term.extra and not any(map(recurs, term.discriminants)):
-            alternatives = map(under, term.alternatives, term.layout[2:])
-            return replace(term, args=(*term.discriminants, *alternatives), type=same.type)
+            return term.choosing(map(under, term.alternatives, term.layout[2:]), same.type)
         raise _NotTail
 
     try:

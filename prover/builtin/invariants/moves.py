@@ -19,10 +19,12 @@ KIND = "invariant"
 
 
 async def by_invariant(goal: Goal) -> Rounds:
-    if goal.history[:1] in (["intro"], ["conjuncts"], ["induction"]) and goal.depth == 0:
-        late = 3.0
-    else:
-        late = 1.0 * goal.depth + 1.5 * goal.history.count("induction")
+    late = 0.5 * goal.depth
+    if goal.history[:1] in (["intro"], ["conjuncts"]) or goal.node.is_lemma:
+        late += 3
+    if "induction" in goal.history:
+        stepping = any(hypothesis.name.startswith("ih") for hypothesis in goal.hypotheses)
+        late += 6 if stepping else 0.5
     closed = [t for t in dict.fromkeys(goal.target.walk()) if t.free <= goal.names]
     calls = goal.own_calls(closed, recursive=True)
     iterations = [loop for t in closed if (loop := loops.from_iteration(t, goal.names))]
@@ -30,7 +32,12 @@ async def by_invariant(goal: Goal) -> Rounds:
         return
     if goal.own_calls(goal.target.walk(), recursive=False) and "unfold" not in goal.history:
         return
-    yield 0.7 + late
+    # What a branch's condition says may be needed, so a loop in a branch waits for the split.
+    branches = [b for t in closed for b in (t.alternatives if t.kind == Kind.MATCH else t.args[1:] if t.calls("ite", "dite") else ())]
+    inside = {term for branch in branches for term in branch.walk()}
+    if inside.issuperset([*calls, *(loop.result for loop in iterations)]):
+        late += 2.5
+    yield 0.3 + late
     bodies = [await goal.body(found) for found in calls[:MAX_LOOPS]]
     found = [loops.from_recursion(body, goal.names) for body in bodies if body]
     searches = [_search(goal, loop) for loop in [*found, *iterations] if loop][:MAX_LOOPS]

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 
 from prover.builtin.goal import Goal
 from prover.builtin.invariants.loops import Loop, element_type, parts_of, tuple_of
-from prover.builtin.terms import Term, make, var
+from prover.builtin.terms import Kind, Term, make, var
 from prover.refuter import Column
 
 REACHED_STATES = 120
@@ -55,7 +55,8 @@ class Samples:
         """
         pairs = zip(self.loop.state, self.loop.start, strict=True)
         firsts = [(v, s) for v, s in pairs if v not in self.loop.steady and not s.free]
-        guards = [make(sign, *pair) for sign in ("{0} = {1}", "{0} ≠ {1}") for pair in firsts]
+        guards = [make("{0} = {1}", *pair) for pair in firsts]
+        guards += [make("{0} ≠ {1}", v, s) for v, s in firsts if v.type != "Nat"]
         columns = await self._run(self.reached, [*guards, *guesses], REACHED_STATES)
         kept = {}
         for (guess, cost), column in zip(guesses.items(), columns[len(guards) :], strict=True):
@@ -63,11 +64,12 @@ class Samples:
                 kept[guess] = cost
                 continue
             for guard, where in zip(guards, columns, strict=False):
-                if where.fails.bit_count() > 5 and not where.fails & ~column.holds:
+                about = guard.args[0] in guess.walk() and guess.size > 3
+                if about and where.fails.bit_count() > 5 and not where.fails & ~column.holds:
                     kept[make("{0} ∨ {1}", guard, guess)] = cost + 1.5
                     break
         self.goal.tree.killed += len(guesses) - len(kept)
-        return kept
+        return {guess: cost for guess, cost in kept.items() if not _weaker(guess, kept)}
 
     async def measure(self, guesses: Mapping[Term, float], claim: Term) -> tuple[list[Fact], int]:
         """The guesses that exclude some mixed state; and the states that end with `claim` false."""
@@ -83,6 +85,15 @@ class Samples:
 
     async def _run(self, held: str, terms: Sequence[Term], inputs: int) -> list[Column]:
         return await self.goal.tree.checker.evaluate(held, [t.text for t in terms], inputs=inputs)
+
+
+def _weaker(guess: Term, others: Container[Term]) -> bool:
+    """It is a comparison whose sharper form is among the `others`."""
+    sharper = [("≤", "<"), ("≤", "="), ("≥", "=")] if guess.kind == Kind.TEXT else []
+    return any(
+        weak in guess.name and make(guess.name.replace(weak, strong), *guess.args) in others
+        for weak, strong in sharper
+    )
 
 
 def _context(loop: Loop, *, mixed: bool) -> tuple[list[str], list[tuple[str, str]]]:

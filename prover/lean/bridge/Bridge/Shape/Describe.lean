@@ -63,6 +63,20 @@ def describeGoal : Handler := fun request => onGoal request fun goal => do
     theorems: $(← ownTheorems goal.site.env definitions), held: false
   }
 
+/-- What the author calls a function's first parameter, in its binder or else in its patterns. -/
+private def parameterName (function : Expr) : MetaM Name :=
+  lambdaTelescope function fun parameters body => do
+    let some parameter := parameters[0]? | return `x
+    let mut names := [← parameter.fvarId!.getUserName]
+    if let some app ← matchMatcherApp? body.consumeMData then
+      for alternative in app.alts, found in ← aliases app do
+        for (index, value) in found do
+          if value == parameter then
+            names := names ++ [← lambdaTelescope alternative fun binders _ =>
+              (binders[index]?.getD parameter).fvarId!.getUserName]
+    let usual := if (← inferType parameter).isAppOf ``List then `rest else `n
+    return (names.find? (!·.hasMacroScopes)).getD usual
+
 /--
 The body of the project's function at the head of `call`, a term in the goal's context. Parameters
 that recursion never changes are replaced by the call's arguments; the others become variables.
@@ -79,14 +93,14 @@ def describeCall : Handler := fun request => do
         List Expr → ShapeM Json
       | [] => return json% { parameters: $parameters, body: $(← termTree body), held: false }
       | argument :: rest => do
-        let .forallE name domain result binder ← whnfForall type | throwError "too many arguments"
+        let .forallE _ domain result binder ← whnfForall type | throwError "too many arguments"
         let next (value : Expr) (parameter : Json) :=
           visit (body.beta #[value]) (result.instantiate1 value) (index + 1)
             (if binder.isExplicit then parameters.push parameter else parameters) rest
         if fixed.getD index false || !binder.isExplicit then next argument .null
         else
-          let name := if body.isLambda && !body.bindingName!.hasMacroScopes then body.bindingName! else name
-          withLocalDeclD (← freshName name) domain fun bound => do next bound (← termTree bound)
+          withLocalDeclD (← freshName (← parameterName body)) domain fun bound => do
+            next bound (← termTree bound)
     (visit (body.instantiateLevelParams info.levelParams levels)
       (info.instantiateTypeLevelParams levels) 0 #[] call.getAppArgs.toList).run' {}
 

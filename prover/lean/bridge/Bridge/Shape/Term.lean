@@ -34,6 +34,23 @@ private def flatten (e : Expr) : MetaM Expr := do
     | e => return if e.isHeadBetaTarget then .visit e.headBeta else .continue
   Core.transform (← instantiateMVars e) (pre := inline)
 
+/-- For each alternative, its binders whose whole pattern is one discriminant, with that one. -/
+def aliases (app : MatcherApp) : MetaM (Array (Array (Nat × Expr))) := do
+  let head := mkAppN (.const app.matcherName app.matcherLevels.toList) app.params
+  forallTelescope (← inferType head) fun parts _ =>
+    (parts.extract (1 + app.discrs.size) (1 + app.discrs.size + app.alts.size)).mapM fun alternative => do
+      forallTelescope (← inferType alternative) fun binders result =>
+        (result.getAppArgs.zip app.discrs).filterMapM fun (pattern, discriminant) => do
+          let some index := binders.idxOf? pattern | return none
+          let same := (← inferType pattern) == (← inferType discriminant)
+          return if same && discriminant.isFVar then some (index, discriminant) else none
+
+/-- `function` with its `index`th binder, which it keeps, replaced by `value` in its body. -/
+private def bypass (value : Expr) : Nat → Expr → Expr
+  | 0, .lam name domain body info => .lam name domain (body.instantiate1 value |>.liftLooseBVars 0 1) info
+  | index + 1, .lam name domain body info => .lam name domain (bypass value index body) info
+  | _, function => function
+
 private partial def tree (e : Expr) : ShapeM Json := do
   let type ← typeText e
   let node (kind : String) (parts : List Json) := Json.arr (#[Json.str kind, Json.str type] ++ parts)
@@ -54,8 +71,10 @@ private partial def tree (e : Expr) : ShapeM Json := do
     if let some app ← matchMatcherApp? e then
       let trees (terms : Array Expr) := toJson <$> terms.mapM tree
       let info := (← getMatcherInfo? app.matcherName).get!
-      return node "match" [← spell app.matcherName, app.params.size, toJson info.altNumParams,
-        ← trees app.discrs, ← trees app.alts, ← trees app.remaining]
+      let alternatives := app.alts.zipWith (bs := ← aliases app) fun alternative =>
+        Array.foldl (fun alternative (index, value) => bypass value index alternative) alternative
+      return node "match" [← spell app.matcherName, ← trees app.params, toJson info.altNumParams,
+        ← trees app.discrs, ← trees alternatives, ← trees app.remaining]
     let (function, arguments) := (e.getAppFn, e.getAppArgs)
     let info ← getFunInfoNArgs function arguments.size
     let explicit := arguments.zipIdx.filter fun (_, index) => info.paramInfo[index]?.all (·.isExplicit)
