@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from prover.document.model import Declaration
+    from prover.results import Result
     from prover.search.policy import Policy
     from prover.search.proof import Proof
 
@@ -31,6 +32,8 @@ class Options:
     """Names of the declarations to work on, with or without their namespaces. Empty for all."""
     select: Callable[[Declaration], bool] | None = None
     """Declarations that this or `only` turns down get no result."""
+    share: Callable[[Declaration], float] | None = None
+    """The fraction of `budget` that a declaration gets, if not all of it."""
     write: bool = False
     partial: bool = False
     """Also write skeletons, whose open lemmas end in `sorry`."""
@@ -45,6 +48,8 @@ class Options:
     seed: int = 0
     recall: Callable[[str], list[Proof] | None] | None = None
     """Gives the `Result.proofs` stored under a `Result.key`, to be tried before any search."""
+    hold: Callable[[Result], bool] | None = None
+    """Picks proofs to leave out of the file's new text. Those that use them are left out too."""
 
     @property
     def allowed_axioms(self) -> frozenset[str]:

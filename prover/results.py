@@ -49,8 +49,6 @@ class Result:
     """One for each hole. With status `open` they are partial or rest on unproved theorems."""
     edits: list[Edit] = field(default_factory=list)
     """The change that writes `proofs`. Past the gate only when the status is `proved`."""
-    needs: list[str] = field(default_factory=list)
-    """The file's other declarations that must be proved for this one to be."""
     repaired: bool = False
     held: bool = False
     """Proved, but left out of `FileReport.after` at the caller's wish."""

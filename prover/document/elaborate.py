@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from prover.document.model import Declaration, Document, Hole, Message, Use
-from prover.document.text import BOM, Lines
+from prover.document.model import Declaration, Document, Hole, Message, Outline, Use
+from prover.document.text import BOM, Lines, Patch
 from prover.errors import InputError
 from prover.lean.project import Source
 from prover.lean.session import Json, Session
@@ -20,23 +20,29 @@ async def elaborate(
     text: str,
     *,
     base: Document | None = None,
-    lines: tuple[int, int] | None = None,
+    lines: tuple[int, int | None] = (0, None),
 ) -> Document:
     """Elaborate `text`, and have the bridge hold it and the goals of its holes.
 
     What it shares with `base` at its beginning is not elaborated again. With `lines`, Lean stops
     after the last of them, and only the declarations there get goals.
     """
-    first, last = lines or (0, None)
+    first, last = lines
     return await _ask(session, source, text, base, LIMIT_SECONDS, firstLine=first, lastLine=last)
 
 
-async def check(
-    session: Session, source: Source, text: str, *, base: Document, last_line: int | None = None
-) -> Document:
-    """Elaborate an edited `base` as a build would, and compare the two. Nothing is held."""
-    seconds = 10 * base.seconds + 120 + (len(text) - len(base.text)) / 50
-    return await _ask(session, source, text, base, seconds, hold=False, lastLine=last_line)
+async def check(session: Session, source: Source, patch: Patch, *, base: Document) -> Document:
+    """Elaborate an edited `base` as a build would, and compare the two. Nothing is held.
+
+    Whatever the edits write that is neither a proof nor a private theorem comes back as an error.
+    """
+    text, lines, written = patch.text, Lines(patch.text), []
+    for edit, span in zip(patch.edits, patch.written, strict=True):
+        start = span.end - len(edit.replacement.lstrip())
+        if core := edit.replacement.strip():
+            written.append([lines.position(start), lines.position(start + len(core))])
+    seconds = 10 * base.seconds + 120 + sum(len(edit.replacement) for edit in patch.edits) / 50
+    return await _ask(session, source, text, base, seconds, hold=False, written=written)
 
 
 async def _ask(
@@ -63,14 +69,14 @@ async def _ask(
         lines=lines,
         declarations=[_declaration(d, lines, source.path) for d in reply["declarations"]],
         messages=[_message(message, lines) for message in reply["messages"]],
-        commands=reply["commands"],
         changed=reply["changed"],
         seconds=session.busy - busy,
     )
 
 
 def _message(reply: Json, lines: Lines) -> Message:
-    return Message(**reply | {"span": lines.span(reply["span"]), "line": reply["span"][0][0]})
+    fields: Json = reply | {"span": lines.span(reply["span"]), "line": reply["span"][0][0]}
+    return Message(**fields)
 
 
 def _hole(reply: Json, lines: Lines) -> Hole:
@@ -107,4 +113,14 @@ def _declaration(reply: Json, lines: Lines, file: Path) -> Declaration:
             for used in reply.get("definitions", ())
         ),
         omit=tuple(reply.get("omit", ())),
+        outline=_outline(reply["outline"], lines) if reply.get("outline") else None,
+    )
+
+
+def _outline(reply: Json, lines: Lines) -> Outline:
+    return Outline(
+        blocks=[[lines.span(step) for step in block] for block in reply["blocks"]],
+        arms=[[lines.span(arm) for arm in arms] for arms in reply["arms"]],
+        values=[lines.span(value) for value in reply["values"]],
+        body=reply["body"] and lines.span(reply["body"]),
     )

@@ -1,6 +1,8 @@
 """What Lean found in a file. Offsets count code points of the text as it was read."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,7 +26,8 @@ class Message:
     @property
     def is_error(self) -> bool:
         """Code did not compile. `warningAsError` does not make a sorry or a lint count as that."""
-        return self.severity == "error" and not self.is_about_sorry and "linter." not in self.kind
+        lint = "linter." in self.kind.lower()
+        return self.severity == "error" and not self.is_about_sorry and not lint
 
     @property
     def headline(self) -> str:
@@ -59,6 +62,20 @@ class Hole:
     @property
     def goal(self) -> str:
         return self.goals[0]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outline:
+    """The parts of a declaration that does not compile."""
+
+    blocks: list[list[Span]]
+    """The steps of each tactic sequence."""
+    arms: list[list[Span]]
+    """The arms of each `match`, `cases` and `induction`."""
+    values: list[Span]
+    """The terms after `:=`, `=>` and `from`."""
+    body: Span | None
+    """All that follows the statement."""
 
 
 class Use(NamedTuple):
@@ -101,6 +118,7 @@ class Declaration:
     """The project's definitions that its statement and goals depend on."""
     omit: tuple[str, ...] = ()
     """Section variables that would enter a helper theorem stated above it."""
+    outline: Outline | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,10 +128,27 @@ class Document:
     lines: Lines
     declarations: list[Declaration]
     messages: list[Message]
-    commands: int
     changed: list[str]
     """After a check, the declarations that are gone or mean something else."""
     seconds: float
+
+    def declaration_at(self, keyword: int) -> Declaration | None:
+        index = bisect_left(self.declarations, keyword, key=lambda found: found.keyword)
+        return next((d for d in self.declarations[index : index + 1] if d.keyword == keyword), None)
+
+    def owner(self, constant: str) -> Declaration | None:
+        """The declaration that `constant` is or, going by its name, is a part of."""
+        while constant and constant not in self._by_name:
+            constant = constant.rpartition(".")[0]
+        return self._by_name.get(constant)
+
+    def command_of(self, constant: str) -> Span | None:
+        owner = self.owner(constant)
+        return owner.command if owner else None
+
+    @cached_property
+    def _by_name(self) -> dict[str, Declaration]:
+        return {each.name: each for each in self.declarations if each.name != "example"}
 
     def errors_in(self, span: Span) -> list[Message]:
         return [m for m in self.messages if m.is_error and m.span.start in span]

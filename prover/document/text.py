@@ -36,6 +36,10 @@ class Lines:
     def line(self, offset: int) -> int:
         return max(bisect_right(self._starts, offset), 1)
 
+    def position(self, offset: int) -> tuple[int, int]:
+        line = self.line(offset)
+        return line, offset - self._starts[line - 1]
+
 
 def line_start(text: str, offset: int) -> int:
     return text.rfind("\n", 0, offset) + 1 or int(text.startswith(BOM))
@@ -55,6 +59,10 @@ def newline_near(text: str, offset: int) -> str:
     end = text.find("\n", offset)
     end = text.rfind("\n") if end < 0 else end
     return "\r\n" if end > 0 and text[end - 1] == "\r" else "\n"
+
+
+def shifted(edits: Iterable[Edit], by: int) -> list[Edit]:
+    return [Edit(edit.start + by, edit.end + by, edit.replacement) for edit in edits]
 
 
 def apply(text: str, edits: Iterable[Edit]) -> str:
@@ -102,19 +110,22 @@ class Patch:
         edit, written = self.edits[index], self.written[index]
         return edit.start if offset < written.end else edit.end + offset - written.end
 
-    def writer(self, offset: int) -> Edit | None:
-        """The edit that wrote the character at `offset`."""
+    def writer(self, offset: int) -> tuple[Edit, Span] | None:
+        """The edit that wrote the character at `offset`, and all that it wrote."""
         index = self._last_at(offset)
-        return self.edits[index] if index >= 0 and offset < self.written[index].end else None
+        inside = index >= 0 and offset < self.written[index].end
+        return (self.edits[index], self.written[index]) if inside else None
 
     def then(self, later: Iterable[Edit]) -> list[Edit]:
         """Edits to `before` that do what these do and then `later`, which edit `text`."""
-        later = list(later)
-        pieces = [(w, e.end - e.start - len(e.replacement), None) for w, e in self._pairs()]
-        pieces_later = [(Span(edit.start, edit.end), 0, edit) for edit in later]
+        # Pieces of `text` that touch become one edit. `lost` is how much shorter than before.
+        pieces: list[tuple[Span, int, list[Edit]]] = [
+            (span, edit.end - edit.start - len(edit.replacement), [])
+            for edit, span in zip(self.edits, self.written, strict=True)
+        ]
+        pieces += [(Span(edit.start, edit.end), 0, [edit]) for edit in later]
         groups: list[tuple[Span, int, list[Edit]]] = []
-        for span, lost, edit in sorted([*pieces, *pieces_later], key=lambda p: p[0].start):
-            inner = [edit] if edit else []
+        for span, lost, inner in sorted(pieces, key=lambda piece: piece[0].start):
             if groups and span.start <= groups[-1][0].end:
                 last, lost_before, earlier = groups.pop()
                 span = Span(last.start, max(last.end, span.end))
@@ -122,14 +133,10 @@ class Patch:
             groups.append((span, lost, inner))
         merged, shift = [], 0
         for span, lost, inner in groups:
-            moved = [Edit(e.start - span.start, e.end - span.start, e.replacement) for e in inner]
-            replacement = apply(self.text[span.start : span.end], moved)
+            replacement = apply(self.text[span.start : span.end], shifted(inner, -span.start))
             merged.append(Edit(span.start + shift, span.end + shift + lost, replacement))
             shift += lost
         return merged
-
-    def _pairs(self) -> Iterable[tuple[Span, Edit]]:
-        return zip(self.written, self.edits, strict=True)
 
     def _last_at(self, offset: int) -> int:
         return bisect_right(self.written, offset, key=lambda span: span.start) - 1

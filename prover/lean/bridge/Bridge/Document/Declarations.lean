@@ -65,13 +65,14 @@ def Elaborated.declarations (file : Elaborated) : Array Declaration := Id.run do
   return found
 
 /-- The declarations of `old` that `new` lacks or that mean something else there. -/
-def changedBetween (old new : Elaborated) (whole : Bool) : Array String := Id.run do
+def changedBetween (old new : Elaborated) : Array String := Id.run do
   let (before, after) := (ownConstants old.last.env, ownConstants new.last.env)
   let mut changed := old.last.env.constants.foldStage2 (s := #[]) fun changed name info =>
-    let kept := (after name).elim (!whole) (keepsMeaning before after info)
+    let kept := (after name).any (keepsMeaning before after info)
     if kept || isAuxiliary name || isReservedName old.last.env (userName name) then changed
     else changed.push (toString (userName name))
   let examples (file : Elaborated) := file.steps.filterMap (·.findings.example?)
+  if (examples old).size > (examples new).size then changed := changed.push "example"
   for was in examples old, now in examples new do
     let (before, after) := (ownConstants was.env, ownConstants now.env)
     if let (some was, some now) := (before was.name, after now.name) then

@@ -1,4 +1,6 @@
 import Bridge.Document.Declarations
+import Bridge.Document.Outline
+import Bridge.Document.Vetting
 /-! The `elaborate` request: a file's messages, declarations and holes, with their goals held. -/
 open Lean Elab Meta
 
@@ -109,12 +111,23 @@ private def declarationJson (file : Elaborated) (declaration : Declaration) (id?
     unfinished: $(unfinished || !declaration.uses.isEmpty),
     unproved: $(namesJson (basis.unproved.filter (!own.contains ·))) }
   let some id := id? | return facts
-  if declaration.uses.isEmpty && !unfinished then return facts
-  return facts.mergeObj (← holdGoals file declaration id)
+  let broken := declaration.step.messages.any (·.severity matches .error)
+  if declaration.uses.isEmpty && !unfinished && !broken then return facts
+  let outline :=
+    if broken && !declaration.stx.hasMissing then outlineJson map declaration.stx else .null
+  return facts.mergeObj (← holdGoals file declaration id) |>.setObjVal! "outline" outline
+
+private def vet (file : Elaborated) (written : Array (Array (Nat × Nat))) : Array Message :=
+  let map := file.input.fileMap
+  let offset : Nat × Nat → String.Pos.Raw := fun (line, column) => map.ofPosition { line, column }
+  let ranges := written.map fun ends => { start := offset ends[0]!, stop := offset ends[1]! }
+  (trespasses (file.steps.map (·.stx)) ranges).map fun (range, text) =>
+    { fileName := "", pos := map.toPosition range.start, data := text }
 
 /--
 Elaborates `text`. With `hold`, the file and the goals at or below `firstLine` are held. Without,
-it is elaborated as a build would, and compared with the held file `base`.
+it is elaborated as a build would and compared with the held file `base`, and the ranges `written`
+are vetted.
 -/
 def elaborateHandler : Handler := fun request => do
   let id : String ← field request "id"
@@ -130,10 +143,10 @@ def elaborateHandler : Handler := fun request => do
   let report : ReportM _ := file.declarations.mapIdxM fun index declaration =>
     let wanted := fieldD request "firstLine" 0 ≤ (input.fileMap.toPosition declaration.range.stop).line
     declarationJson file declaration (if hold && wanted then some s!"{id}.{index}" else none)
-  let messages := file.steps.flatMap (·.messages) |>.filter (!·.isSilent)
+  let messages :=
+    vet file (fieldD request "written" #[]) ++ (file.steps.flatMap (·.messages)).filter (!·.isSilent)
   return json% {
     held: $hold, declarations: $(← report.run' {}), messages: $(← messages.mapM (messageJson ·)),
-    commands: $(file.steps.size),
-    changed: $(if hold then #[] else base.elim #[] (changedBetween · file plan.lastLine.isNone)) }
+    changed: $(if hold then #[] else base.elim #[] (changedBetween · file)) }
 
 end Bridge.Document

@@ -1,0 +1,195 @@
+"""The work on one declaration, from its first search to its result."""
+
+import itertools
+import time
+from collections.abc import Sequence
+
+from prover import refuter
+from prover.document import verdict
+from prover.document.draft import Context, Draft
+from prover.document.gate import Candidate, Gate, Lane, Ruling
+from prover.document.model import Declaration
+from prover.document.names import Names
+from prover.document.spelling import Spelling
+from prover.errors import LemmabotError
+from prover.results import Edit, Result, Status
+from prover.search.proof import Proof
+
+MAX_REFUSALS = 8
+MIN_SECONDS = 0.05
+DISPROOF_SECONDS = 10
+
+
+class Task:
+    """Each of `openings` is a set of edits that leaves the declaration with holes and no errors."""
+
+    def __init__(
+        self, context: Context, declaration: Declaration, openings: Sequence[list[Edit]] = ([],)
+    ) -> None:
+        options = context.options
+        self._context, self.declaration = context, declaration
+        self._budget = options.budget * (options.share(declaration) if options.share else 1)
+        self._drafts = [Draft(context, declaration, edits) for edits in openings]
+        self._draft = self._drafts[0]
+        self._names = Names(context.taken)
+        self._offered: set[tuple[Draft, int, tuple[Proof, ...]]] = set()
+        self._refusals: list[str] = []
+        self._tried_to_refute = False
+        self._above = 0
+        recalled = (options.recall and options.recall(declaration.key)) or []
+        finished = all(helper.script for proof in recalled for helper in proof.helpers)
+        self.recalled = list(recalled) if finished else []
+        self.needs = self._outside({name for hole in declaration.holes for name in hole.needs})
+        """Unfinished declarations that its goals mention, and that must be proved first."""
+        self.result = verdict.blank(declaration)
+        self.result.repaired = bool(openings[0])
+        self.lane: Lane | None = None
+        self.turns = 0
+        self.candidate: Candidate | None = None
+        self.is_final = False
+
+    @property
+    def seconds_left(self) -> float:
+        return self._budget - self.result.seconds
+
+    @property
+    def wants_time(self) -> bool:
+        if self.is_final or (self.candidate and self.candidate.ruling is Ruling.PENDING):
+            return False
+        return self.seconds_left > MIN_SECONDS and any(d.wants_time for d in self._drafts)
+
+    async def work(self, lane: Lane, gate: Gate, seconds: float, *, seconds_each: float) -> None:
+        """Search for so long, `seconds_each` at most for a goal. Sets `candidate` on success."""
+        started = time.monotonic()
+        deadline = started + min(seconds, self.seconds_left)
+        try:
+            await self._refresh(lane, gate)
+            drafts = [draft for draft in self._drafts if draft.wants_time]
+            for index, draft in enumerate(drafts):
+                until = deadline - (deadline - time.monotonic()) * (1 - 1 / (len(drafts) - index))
+                if await self._work_on(draft, lane, gate, until, seconds_each):
+                    break
+                if seconds and await self._refute(lane, deadline):
+                    break
+        except LemmabotError as error:
+            self.result.status, self.result.reason = Status.OPEN, str(error)
+            self.is_final = True
+        self.result.seconds += time.monotonic() - started
+
+    async def heed(self) -> None:
+        """Act on the gate's ruling. After a refusal there may be a new candidate at once."""
+        assert self.candidate
+        if self.candidate.ruling is Ruling.REFUSED:
+            self._refusals.append(self.candidate.error)
+            await self._draft.reject(self.candidate.error)
+            self.candidate, self.result.replayed = None, False
+            self.is_final = len(self._refusals) >= MAX_REFUSALS
+            if not self.is_final and self._draft.is_last_stage:
+                self._offer(self._draft)
+        elif self.candidate.ruling is Ruling.CONDITIONAL:
+            self._draft.doubt(self.candidate.unproved)
+        else:
+            self.is_final = True
+
+    async def finish(self) -> Result:
+        self.is_final = True
+        if self.result.status is not Status.REFUTED and not self.result.reason:
+            if self.candidate:
+                verdict.from_ruling(self.result, self.candidate, self._draft)
+            elif self.lane is None or not (self.turns or self._refusals):
+                verdict.untried(self.result, self.needs)
+            else:
+                best = min(self._drafts, key=lambda draft: any(g.is_false for g in draft.goals))
+                verdict.unsettled(self.result, self.declaration, best, self._names, self._refusals)
+        for draft in self._drafts:
+            await draft.close()
+            self.result.attempts += draft.attempts
+        self.result.trees = self._draft.trees
+        return self.result
+
+    async def _refresh(self, lane: Lane, gate: Gate) -> None:
+        """Start again if the goals are in another process, or could use newly proved theorems."""
+        news = self.turns == 1 and len(self._proved_above(gate)) > self._above
+        for draft in self._drafts:
+            if draft.view and (news or lane is not self.lane):
+                await self._bind(draft, lane, gate)
+        self.lane = lane
+
+    def _proved_above(self, gate: Gate) -> list[Candidate]:
+        start = self.declaration.command.start
+        return [each for each in gate.accepted if each.declaration.command.start < start]
+
+    async def _bind(self, draft: Draft, lane: Lane, gate: Gate) -> None:
+        above = self._proved_above(gate) if self.turns or self.needs else []
+        self._above = len(above)
+        if not await draft.bind(lane, above, whole=bool(self.needs)):
+            raise LemmabotError("It no longer elaborates once the proofs above it are in place.")
+
+    async def _work_on(
+        self, draft: Draft, lane: Lane, gate: Gate, deadline: float, seconds_each: float
+    ) -> bool:
+        while True:
+            if not draft.view:
+                await self._bind(draft, lane, gate)
+            if draft is self._drafts[0] and len(self.recalled) >= len(draft.goals) > 0:
+                for goal in draft.goals:
+                    goal.given = self.recalled.pop(0)
+                self.result.replayed = True
+            else:
+                await draft.search(lane, deadline - time.monotonic(), seconds_each=seconds_each)
+                self.result.replayed &= not any(goal.search for goal in draft.goals)
+            if draft.is_last_stage:
+                return self._offer(draft)
+            if not (stage := self._candidate(draft)):
+                return False
+            await gate.rehearse(lane, stage, beside=self._proved_above(gate))
+            if stage.ruling is not Ruling.ACCEPTED:
+                self._refusals.append(stage.error)
+                await draft.reject(stage.error)
+                return False
+            await draft.advance(stage.edits)
+
+    def _offer(self, draft: Draft) -> bool:
+        if candidate := self._candidate(draft):
+            self.candidate, self._draft = candidate, draft
+        return bool(candidate)
+
+    def _candidate(self, draft: Draft) -> Candidate | None:
+        """The draft's proofs as edits, unless some are missing or the gate has seen them."""
+        if (proofs := draft.proofs) is None or not draft.view:
+            return None
+        if (offer := (draft, len(draft.filled), tuple(proofs))) in self._offered:
+            return None
+        self._offered.add(offer)
+        pairs = itertools.groupby(zip(draft.goals, proofs, strict=True), lambda p: p[0].hole)
+        by_hole = [(hole, [proof for _, proof in group]) for hole, group in pairs]
+        spelling = Spelling(self.declaration, draft.view, by_hole, self._names)
+        return Candidate(self.declaration, spelling.edits, spelling, not draft.is_last_stage)
+
+    async def _refute(self, lane: Lane, deadline: float) -> bool:
+        """Test the whole statement, once. A false hole alone may be just a wrong step."""
+        view = self._drafts[0].view
+        source = lane.document.declaration_at(self.declaration.keyword)
+        source = view.declaration if view and self.needs else source
+        if (
+            self._tried_to_refute
+            or self._context.stop.is_set()
+            or not (source and source.statement)
+        ):
+            return False
+        # An example's proof may use the section's hypotheses, though its type does not show them.
+        if any(hole.spare for hole in source.holes):
+            return False
+        self._tried_to_refute = True
+        seconds = min(DISPROOF_SECONDS, max(deadline - time.monotonic(), 1))
+        found = await refuter.disprove(
+            lane.session, source.statement, seconds=seconds, seed=self._context.options.seed
+        )
+        if found:
+            verdict.from_refutation(self.result, found)
+        self.is_final = self.result.status is Status.REFUTED
+        return self.is_final
+
+    def _outside(self, names: set[str]) -> set[str]:
+        command_of = self._context.document.command_of
+        return {name for name in names if command_of(name) != self.declaration.command}
