@@ -1,0 +1,39 @@
+"""Options that several commands share."""
+
+import os
+from typing import Annotated
+
+import typer
+
+_BYTES_PER_JOB = 2 * 2**30
+
+
+def _finite(seconds: float | None) -> float | None:
+    if seconds is not None and not 0 <= seconds <= 7 * 24 * 3600:
+        raise typer.BadParameter("must be between 0 seconds and a week")
+    return seconds
+
+
+Budget = Annotated[
+    float, typer.Option(callback=_finite, metavar="SECONDS", help="Time for each declaration.")
+]
+Deadline = Annotated[
+    float | None,
+    typer.Option(callback=_finite, metavar="SECONDS", help="Time for the whole search."),
+]
+Jobs = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="N", help="Lean processes at once.  [default: one a core]"),
+]
+
+
+def cores() -> list[int]:
+    """Those that this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return sorted(os.sched_getaffinity(0))
+    return list(range(os.cpu_count() or 1))
+
+
+def default_jobs() -> int:
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    return max(1, min(len(cores()), memory // _BYTES_PER_JOB))

@@ -1,0 +1,88 @@
+"""A run of the prover at a terminal: live progress, and what Ctrl-C means."""
+
+import asyncio
+import contextlib
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from prover.errors import InputError
+from prover.options import Options
+from prover.results import Event, Started
+from prover.run import Activity, Report, prove
+
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_ROWS = 8
+
+
+async def prove_with_progress(paths: Sequence[Path], options: Options) -> Report:
+    with interruptible() as stop, progress() as listen:
+        try:
+            report = await prove(paths, replace(options, stop=stop), on_event=listen)
+        except InputError as error:
+            return Report(failures={paths[0]: str(error)})
+    if stop.is_set():
+        report.notes.append("The search was interrupted.")
+    return report
+
+
+@contextlib.contextmanager
+def interruptible() -> Iterator[asyncio.Event]:
+    """The first Ctrl-C sets the event. The second cancels the task, whose clean-up still runs."""
+    stop, loop, task = asyncio.Event(), asyncio.get_running_loop(), asyncio.current_task()
+    assert task
+
+    def interrupt() -> None:
+        if stop.is_set():
+            task.cancel()
+        else:
+            stop.set()
+            print("Checking the proofs found so far. Ctrl-C again drops them.", file=sys.stderr)
+
+    for number in _SIGNALS:
+        loop.add_signal_handler(number, interrupt)
+    try:
+        yield stop
+    except asyncio.CancelledError:
+        raise SystemExit(130) from None
+    finally:
+        for number in _SIGNALS:
+            loop.remove_signal_handler(number)
+
+
+@contextlib.contextmanager
+def progress() -> Iterator[Callable[[Event | Activity], None] | None]:
+    """A listener that draws on standard error and leaves nothing there, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from collections import Counter
+
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TaskID, TextColumn, TimeElapsedColumn
+
+    columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn())
+    display = Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=5)
+    header, counts = display.add_task("Starting"), Counter[str]()
+    rows: dict[tuple[Path, int], TaskID] = {}
+
+    def listen(event: Event | Activity) -> None:
+        activity = "Searching"
+        if isinstance(event, Activity):
+            activity = event.text
+        elif (row := rows.pop((event.file, event.line), None)) is not None:
+            display.remove_task(row)
+        if isinstance(event, Started):
+            label = f"  {event.declaration}  {event.file}:{event.line}"
+            rows[event.file, event.line] = display.add_task(label)
+            if len(rows) > _ROWS:
+                display.remove_task(rows.pop(next(iter(rows))))
+        elif not isinstance(event, Activity):
+            counts[event.status] += 1
+        tally = "".join(f" · {count} {status}" for status, count in counts.items())
+        display.update(header, description=activity + tally)
+
+    with display:
+        yield listen

@@ -1,0 +1,70 @@
+"""`lemmabot prove`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli import flags
+
+
+def prove(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Lean files or folders.")],
+    write: Annotated[
+        bool, typer.Option("--write", help="Write the proofs into the files.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    budget: flags.Budget = 60,
+    deadline: flags.Deadline = None,
+    jobs: flags.Jobs = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Only this declaration. Repeatable.")
+    ] = None,
+    partial: Annotated[
+        bool, typer.Option("--partial", help="Also write skeletons, with open lemmas as sorry.")
+    ] = False,
+    repair: Annotated[
+        bool, typer.Option("--repair", help="Treat proofs that no longer compile as holes.")
+    ] = False,
+    axiom: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Allow this axiom too. Repeatable.")
+    ] = None,
+    decompose: Annotated[bool, typer.Option(help="Look for lemmas and invariants.")] = True,
+    seed: Annotated[int, typer.Option(help="Seed of the random tests.")] = 0,
+    trees: Annotated[bool, typer.Option("--trees", help="Add the search trees to --json.")] = False,
+) -> None:
+    """Prove the holes in Lean files or folders, and print the diff.
+
+    Exits with 0 when nothing is left, 1 when something is refuted or open, and 2 when the job
+    could not be done.
+    """
+    import asyncio
+
+    from cli import show
+    from cli.progress import prove_with_progress
+    from prover.options import Options
+
+    options = Options(
+        budget=budget,
+        deadline=deadline,
+        jobs=jobs or flags.default_jobs(),
+        only=only or (),
+        write=write,
+        partial=partial,
+        repair=repair,
+        axioms=axiom or (),
+        decompose=decompose,
+        seed=seed,
+    )
+    report = asyncio.run(prove_with_progress(paths, options))
+    if not (report.failures or report.unreached):
+        names = [f".{result.declaration}" for result in report.results]
+        for name in options.only:
+            if not any(full.endswith(f".{name}") for full in names):
+                report.failures[Path(name)] = f"No declaration named `{name}` has a hole."
+    if as_json:
+        show.as_json(report, trees=trees)
+    else:
+        show.as_text(report, wrote=write)
+    show.troubles(report)
+    raise typer.Exit(report.exit_code)

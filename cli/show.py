@@ -1,0 +1,113 @@
+"""A run's report, for people and as JSON."""
+
+import difflib
+import json
+import re
+import sys
+import textwrap
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import typer
+
+from prover.results import FileReport, Result, Status
+from prover.run import Report
+
+_COLOURS = {"proved": "green", "refuted": "red", "open": "yellow", "skipped": "bright_black"}
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+_FIELDS = (
+    *("line", "declaration", "status", "reason", "counterexample", "observed", "failing_clause"),
+    *("disproof", "open_goals", "repaired", "axioms", "remarks"),
+)
+
+
+def as_json(report: Report, *, trees: bool) -> None:
+    document = {
+        "results": [_entry(result, trees=trees) for result in report.results],
+        "diff": "".join(line for file in report.files for line in diff(file)),
+        "written": report.written,
+        "compile_errors": [error for file in report.files for error in file.errors],
+        "failures": list(report.failures.values()),
+        "unreached": report.unreached,
+        "notes": report.notes,
+    }
+    print(json.dumps(document, default=str, indent=2))
+
+
+def as_text(report: Report, *, wrote: bool) -> None:
+    """The diff, then the verdicts. `git apply` reads the one and passes over the other."""
+    edited = [file for file in report.files if file.after != file.before]
+    for file in edited:
+        for line in diff(file):
+            colour = _DIFF_COLOURS.get(line[0])
+            typer.echo(typer.style(line.removesuffix("\n"), fg=colour) if colour else line[:-1])
+        typer.echo()
+    for result in report.results:
+        status = typer.style(f"{result.status:8}", fg=_COLOURS[result.status], bold=True)
+        where = typer.style(f"{result.file}:{result.line}, {result.seconds:.1f} s", dim=True)
+        typer.echo(f"{status} {result.declaration}  ({where})")
+        for detail in _details(result):
+            typer.echo(textwrap.indent(detail, " " * 9))
+    counts = Counter(result.status for result in report.results)
+    if tally := ", ".join(f"{counts[status]} {status}" for status in Status if counts[status]):
+        advice = " Run again with --write to apply the diff." if edited and not wrote else ""
+        written = f" Wrote {', '.join(map(str, report.written))}." if report.written else ""
+        typer.echo(f"\n{tally}.{written}{advice}")
+    elif not (report.failures or report.unreached):
+        typer.echo("No holes.")
+
+
+def troubles(report: Report) -> None:
+    """What went wrong beside the verdicts, on standard error."""
+    lines = [error for file in report.files for error in file.errors]
+    lines += report.notes
+    lines += [f"{path} was not reached before the search ended." for path in report.unreached]
+    lines += [f"lemmabot: {failure}" for failure in report.failures.values()]
+    for line in lines:
+        print(line, file=sys.stderr)
+
+
+def diff(file: FileReport) -> Iterator[str]:
+    # Not `splitlines`, which also breaks at form feeds and Unicode separators.
+    before, after = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (file.before, file.after))
+    name = str(file.path).removeprefix("/")
+    for line in difflib.unified_diff(before, after, f"a/{name}", f"b/{name}"):
+        yield from (
+            [line] if line.endswith("\n") else [f"{line}\n", "\\ No newline at end of file\n"]
+        )
+
+
+def _entry(result: Result, *, trees: bool) -> dict[str, Any]:
+    return {
+        "file": result.file,
+        **{name: getattr(result, name) for name in _FIELDS},
+        "proofs": [asdict(p) | {"rests_on": sorted(p.rests_on)} for p in result.proofs],
+        "seconds": round(result.seconds, 2),
+        **({"trees": result.trees} if trees else {}),
+    }
+
+
+def _details(result: Result) -> Iterator[str]:
+    if result.reason:
+        yield result.reason
+    if result.counterexample is not None:
+        values = ", ".join(f"{name} := {value}" for name, value in result.counterexample.items())
+        if values:
+            yield f"{'Fails' if result.status is Status.REFUTED else 'Likely fails'} for {values}"
+        for term, value in result.observed.items():
+            yield f"  {term} = {value}"
+        if result.failing_clause:
+            yield f"False there: {result.failing_clause}"
+    if result.open_goals:
+        yield "Left to prove:"
+        yield from (textwrap.indent(goal, "  ") for goal in result.open_goals)
+    for proof in result.proofs if result.status is Status.OPEN else ():
+        if proof.rests_on:
+            yield f"Given {', '.join(sorted(proof.rests_on))}, its proof is:"
+            for helper in proof.helpers:
+                yield f"  theorem {helper.lemma.name} {helper.lemma.signature} := by"
+                yield textwrap.indent(helper.script or "sorry", "    ")
+            yield textwrap.indent(proof.script, "  ")
+    yield from result.remarks
