@@ -8,11 +8,13 @@ from functools import cached_property
 from typing import Any
 
 from prover.builtin import terms
+from prover.builtin.library import facts
+from prover.builtin.library.shelf import Shelf
 from prover.builtin.terms import Kind, Term
 from prover.search.checker import Json
 from prover.search.node import Node, State
 from prover.search.policy import Policy, Proposal
-from prover.search.proof import Lemma
+from prover.search.proof import Helper, Lemma
 from prover.search.script import call
 from prover.search.tree import Tree
 
@@ -33,6 +35,7 @@ class Local:
     recursive: bool
     is_own: bool
     """Its type is one of the project's."""
+    symbols: list[str]
 
     @property
     def term(self) -> Term:
@@ -49,6 +52,7 @@ class Definition:
     reducible: bool
     is_instance: bool
     is_claim: bool
+    symbols: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,10 +79,12 @@ class Body:
 
 
 class Goal:
-    def __init__(self, node: Node, tree: Tree, policy: Policy, described: Json) -> None:
+    def __init__(self, node: Node, tree: Tree, policy: Policy, described: Json, shelf: Shelf) -> None:
         self.node = node
         self.tree = tree
         self.policy = policy
+        self.shelf = shelf
+        self.target_symbols = frozenset[str](described["symbols"])
         self.target = terms.read(described["target"])
         self.locals = [_read_local(local) for local in described["locals"]]
         found = (Definition(**definition) for definition in described["definitions"])
@@ -101,6 +107,12 @@ class Goal:
     @cached_property
     def names(self) -> frozenset[str]:
         return frozenset(local.name for local in self.locals)
+
+    @cached_property
+    def symbols(self) -> frozenset[str]:
+        """The constants of the goal and of the definitions behind it."""
+        parts: list[Local | Definition] = [*self.locals, *self.definitions.values()]
+        return self.target_symbols.union(*(part.symbols for part in parts))
 
     @cached_property
     def history(self) -> list[str]:
@@ -131,9 +143,9 @@ class Goal:
         return list(dict.fromkeys(t for t in within if t.kind == Kind.CALL and t.name in names))
 
     def grind(self, extra: Sequence[str] = (), options: str = "") -> str:
-        """`grind` with the project's definitions and proved theorems, and `extra`."""
+        """`grind` with the project's definitions, the library lemmas that it lacks, and `extra`."""
         unfold = [d.spelling for d in self.definitions.values() if d.guarded and not d.reducible]
-        return call(f"grind {options}".strip(), [*unfold, *extra])
+        return call(f"grind {options}".strip(), [*unfold, *self.shelf.facts(facts.BASIC, self.symbols), *extra])
 
     def lemma_name(self, subject: Term, suffix: str) -> str:
         """A name such as `reverse_loop_spec`, for a lemma about the function that `subject` calls."""
@@ -155,6 +167,15 @@ class Goal:
         """Propose a script that may leave goals. True if it joined the tree."""
         options.setdefault("heartbeats", 10_000)
         return await self.close(script, closes=False, kind=kind, cost=cost, safe=safe, **options)
+
+    async def provide(self, helper: Helper) -> str | None:
+        """Prove one of our own stock lemmas, once for each tree. Scripts can then use its name."""
+        node = await self.tree.state(helper.lemma)
+        if isinstance(node, str):
+            return None
+        if helper.script and not any(attempt.node == node.id for attempt in self.tree.attempts):
+            await self.tree.propose(node, Proposal(script=helper.script), policy=self.policy)
+        return node.name if node.state == State.PROVED else None
 
     async def ask(self, command: str, **fields: Any) -> Json:
         return await self.tree.checker.ask(command, goal=self.node.goal, **fields)

@@ -2,16 +2,17 @@
 
 import heapq
 
-from prover.builtin import closers, induction, structure
+from prover.builtin import closers, induction, normal, structure
 from prover.builtin.goal import Goal, Move, Rounds
 from prover.builtin.invariants import moves as invariants
+from prover.builtin.library.shelf import Shelf
 from prover.search.node import Node
 from prover.search.tree import Tree
 
 DIRECT: tuple[Move, ...] = (
     closers.close,
     closers.use_theorems,
-    structure.unfold,
+    normal.unfold,
     structure.take_apart,
     induction.induct,
 )
@@ -37,7 +38,7 @@ class Builtin:
         described = await tree.checker.ask("describe", goal=node.goal, heartbeats=50_000)
         if "error" in described:
             return
-        goal = Goal(node, tree, self, described)
+        goal = Goal(node, tree, self, described, await Shelf.of(tree.checker, node.goal))
         moves = [move(goal) for move in self._moves]
         try:
             queue = []

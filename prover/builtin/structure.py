@@ -2,22 +2,6 @@
 
 from prover.builtin.goal import Goal, Rounds
 from prover.builtin.terms import Kind, Term
-from prover.search.script import call
-
-
-async def unfold(goal: Goal) -> Rounds:
-    """Open the definitions that are not recursive, in the target and then in the hypotheses."""
-    plain = [d.spelling for d in goal.definitions.values() if not d.recursive]
-    lines = []
-    if goal.own_calls(goal.target.walk(), recursive=False):
-        lines.append(call("simp only", plain))
-    folded = [h.name for h in goal.hypotheses if goal.own_calls(h.type.walk(), recursive=False)]
-    if folded:
-        lines.append(f"{call('simp only', plain)} at {' '.join(folded)}")
-    if lines and "unfold" not in goal.history[:1]:
-        yield 0.1
-        if not await goal.step("\n".join(lines), kind="unfold", cost=0.05) and len(lines) > 1:
-            await goal.step(lines[0], kind="unfold", cost=0.05)
 
 
 async def take_apart(goal: Goal) -> Rounds:

@@ -3,6 +3,7 @@ import Bridge.Document.Report
 import Bridge.Refute.Requests
 import Bridge.Goal.Tactic
 import Bridge.Shape.Describe
+import Bridge.Library.Lookup
 /-! The requests that the bridge answers. -/
 open Lean
 
@@ -22,6 +23,7 @@ def handlers : List (String × Handler) := [
   ("adopt", adoptGoal), ("lemma", stateLemma), ("claim", stateClaim), ("show", showGoal),
   ("print", printTerms), ("run", runTactics), ("probe", probeTactics),
   ("describe", describeGoal), ("body", describeCall),
+  ("lookup", lookUpLemmas),
 ]
 
 end Bridge

@@ -1,5 +1,6 @@
 import Bridge.Shape.Term
 import Bridge.Goal.Statement
+import Bridge.Library.Symbols
 /-! A goal, and the definitions behind it, as data. -/
 open Lean Meta
 
@@ -21,8 +22,16 @@ private def describeDefinition (name : Name) : MetaM Json := do
     name: $(toString (privateToUserName name)), spelling: $(← spell name),
     recursive: $((recursion? (← getEnv) name).isSome),
     guarded: $(← isGuarded name), is_instance: $(← isInstance name), reducible: $(← isReducible name),
+    symbols: $(symbolsOf (← getEnv) ((← ownBody? name).getD type)),
     is_claim: $(← forallTelescopeReducing type fun _ result => pure result.isProp)
   }
+
+/-- A hypothesis whose definition says nothing is described as `True`. -/
+private def plainly (decl : LocalDecl) : MetaM LocalDecl := do
+  let some name := decl.type.getAppFn.constName? | return decl
+  let some body ← ownBody? name | return decl
+  let claim := body.beta decl.type.getAppArgs
+  return if claim.isTrue then decl.setType claim else decl
 
 private def describeLocal (decl : LocalDecl) : ShapeM Json := do
   let type ← whnfR decl.type
@@ -30,6 +39,7 @@ private def describeLocal (decl : LocalDecl) : ShapeM Json := do
   return json% {
     name: $(toString decl.userName), type: $(← termTree decl.type), is_proof: $(← isProp decl.type),
     value: $(← decl.value?.mapM termTree),
+    symbols: $(symbolsOf (← getEnv) (← instantiateMVars (decl.value?.getD decl.type))),
     constructors: $((data?.map (·.ctors.length)).getD 0), recursive: $(data?.any (·.isRec)),
     is_own: $(data?.any (isOwn (← getEnv) ·.name))
   }
@@ -53,14 +63,17 @@ private def ownTheorems (site : Environment) (definitions : Array Name) : MetaM 
 
 def describeGoal : Handler := fun request => onGoal request fun goal => do
   let decls := (← getLCtx).decls.toArray.filterMap id |>.filter (!·.isImplementationDetail)
+  let decls ← decls.mapM (plainly ·)
   let target ← instantiateMVars (← goal.mvar.getType)
   let terms ← (decls.flatMap fun decl => #[decl.type] ++ decl.value?.toArray).mapM instantiateMVars
   let definitions ← ownDefinitions (#[target] ++ terms)
+  let symbols := symbolsOf (← getEnv) target
   let shapes : ShapeM _ := return (← decls.mapM describeLocal, ← termTree target)
   let ((locals, target), _) ← shapes.run {}
   return json% {
     locals: $locals, target: $target, definitions: $(← definitions.mapM (describeDefinition ·)),
-    theorems: $(← ownTheorems goal.site.env definitions), held: false
+    theorems: $(← ownTheorems goal.site.env definitions), symbols: $symbols,
+    held: false
   }
 
 /-- What the author calls a function's first parameter, in its binder or else in its patterns. -/

@@ -1,0 +1,75 @@
+"""Rewrite rules that bring goals into the forms that the closers and the loop rules expect."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Rule:
+    text: str
+    """An argument of `simp only`."""
+    needs: str = ""
+    """Symbols that must occur, besides those of the side that it rewrites."""
+
+
+def _rules(text: str, needs: str = "") -> list[Rule]:
+    return [Rule(" ".join(entry.split()), needs) for entry in text.split(",")]
+
+
+# `for` loops become `List.foldl`, or `(forIn xs init body).run` over a list if they stop early.
+_LOOPS = [
+    *_rules("""Id.run_bind, Id.run_pure, Id.run_map, ← Array.forIn_toList,
+        String.forIn_eq_forIn_toList, Subarray.forIn_eq_forIn_toList, Subarray.toList_eq,
+        Std.Legacy.Range.forIn_eq_forIn_range', Std.Legacy.Range.size, forIn'_eq_forIn,
+        List.forIn_pure_yield_eq_foldl, ← Array.foldl_toList, ← Array.foldr_toList,
+        String.foldl_eq_foldl_toList, String.foldr_eq_foldr_toList"""),
+    *_rules(
+        "pure_bind, bind_pure, ← apply_ite (pure (f := Id)), ← apply_ite ForInStep.yield, Prod.eta",
+        needs="Id.run Pure.pure",
+    ),
+    *_rules(
+        "Nat.sub_zero, Nat.add_sub_cancel, Nat.div_one, ← List.range_eq_range'",
+        needs="Std.Legacy.Range.size",
+    ),
+    Rule("← getElem!_pos", needs="ForIn'.forIn'"),
+    Rule("apply_ite Id.run", needs="Id.run"),
+]
+
+_BOOLEANS = _rules("""decide_eq_true_eq, decide_eq_false_iff_not, Bool.and_eq_true,
+    Bool.or_eq_true, Bool.not_eq_true', Bool.not_eq_false', beq_iff_eq, bne_iff_ne,
+    beq_eq_false_iff_ne, List.all_eq_true, List.any_eq_true, List.all_eq_false, List.any_eq_false,
+    Array.all_eq_true, Array.any_eq_true, Array.all_eq_false, Array.any_eq_false,
+    List.contains_iff_mem, Array.contains_iff_mem, List.isPerm_iff, List.isEmpty_iff,
+    List.isPrefixOf_iff_prefix, List.isSuffixOf_iff_suffix, List.isSublist_iff_sublist""")
+
+# A deprecated function is unfolded by its equation, since its own name would add a warning.
+_STRINGS = [
+    *_rules("""String.mk.eq_1, String.data.eq_1, List.asString.eq_1, String.toList_ofList,
+        ← String.length_toList, String.toList_append, String.toList_push, String.toList_singleton,
+        String.toList_map, String.toList_join, String.toList_intercalate, String.all_bool_eq,
+        String.all_prop_eq, String.contains_char_eq, String.contains_bool_eq,
+        String.contains_prop_eq, String.isEmpty_iff, String.toList_copy_take,
+        String.toList_copy_drop, Nat.toString_eq_repr, Nat.toList_repr"""),
+    Rule("← String.ofList.eq_1", needs="String.mk"),
+    Rule("← String.toList.eq_1", needs="String.data"),
+]
+
+_SYNONYMS = _rules("""Int.ofNat_eq_natCast, Nat.max_eq_max, Nat.min_eq_min, Nat.pow_eq,
+    Array.mkEmpty_eq, List.head!_eq_getElem!, List.getLast!_eq_getElem!, List.mem_range,
+    List.mem_range'_1""")
+
+# Equations that specs spell as two differences.
+_DIFFERENCES = [
+    *_rules("Nat.sub_eq_zero_iff_le, Int.sub_eq_zero"),
+    Rule("← Nat.le_antisymm_iff", needs="HSub.hSub/Nat"),
+    Rule("and_iff_left_of_imp Eq.symm", needs="HSub.hSub/Int"),
+]
+
+NORMAL = [*_LOOPS, *_BOOLEANS, *_STRINGS, *_SYNONYMS, *_DIFFERENCES]
+
+BY_INDEX = _rules("""List.pairwise_iff_getElem, List.forall_mem_iff_forall_getElem,
+    List.exists_mem_iff_exists_getElem, Array.forall_mem_iff_forall_getElem,
+    List.nodup_iff_pairwise_ne, List.find?_eq_some_iff_getElem, List.find?_eq_none,
+    Array.find?_eq_some_iff_getElem, Array.find?_eq_none, List.findIdx?_eq_some_iff_getElem,
+    Array.findIdx?_eq_some_iff_getElem""")
+
+ENTRIES = [rule.text for rule in (*NORMAL, *BY_INDEX)]
