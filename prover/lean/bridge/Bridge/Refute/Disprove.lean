@@ -12,9 +12,8 @@ private def disproofTerm (claim : Expr) (statement : Statement) (input : Input) 
   for argument in statement.arguments do
     let .forallE _ type body info ← whnfCore rest | failure
     let text ← match argument with
-      | .type _ text => pure text
-      | .inferred => pure "inferInstance"
-      | .drawn index => pure (statement.variables[index]!.shape.display input[index]! true)
+      | .type _ text | .supplied text => pure text
+      | .drawn index => pure (statement.variables[index]!.display input[index]! true)
       | .proof => Evidence.aside type 0
     let term : TermElabM (Option Expr) := try some <$> elaborate text type catch _ => pure none
     let some value ← term | failure
@@ -46,7 +45,7 @@ private def check (claim : Expr) (statement : Statement) (input : Input) (deadli
   text.filterM (confirms claim)
 
 /-- How long a statement that is probably true may be suspected. -/
-private def suspicionMilliseconds := 1000
+private def suspicionMilliseconds := 500
 
 /-- Refutes the closed statement `goal`. `keep` is told each result as it comes, the best last. -/
 def disprove (goal : MVarId) (milliseconds seed : Nat) (keep : Refutation → IO Unit) : TermElabM Unit := do

@@ -142,6 +142,9 @@ partial def decompose (goal : MVarId) (depth : Nat) (positive : Bool) (claim : E
   | Exists type _ =>
     if !positive then step "refine not_exists.mpr ?_"
     else step s!"refine ⟨{← if ← isProp type then aside type depth else witness type}, ?_⟩"
+  | Eq type _ _ =>
+    guard (← whnfD type).isForall
+    step "rw [funext_iff]"
   | ite _ test _ _ _ => branch goal depth "if" test
   | dite _ test _ _ _ => branch goal depth "dif" test
   | _ =>

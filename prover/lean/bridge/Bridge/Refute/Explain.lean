@@ -11,7 +11,7 @@ def oneLine (e : Expr) : MetaM String :=
 they are all that matter. For `∃`, the body is negated. -/
 def instancesOf (code : Code) (scope : List Value) : MetaM (List (Value × Truth) × Bool) := do
   let (.every exact samples body) := (if let .not inner := code then inner else code) | return ([], false)
-  let some (values, complete) ← run (domain · 0 scope exact samples) | return ([], false)
+  let (values, complete) ← run (domain · 0 scope exact samples)
   return (← values.mapM fun value => return (value, ← body.truth (value :: scope)), complete)
 
 /-- The calls of the user's own functions in `e` that give data, the innermost first. -/
@@ -39,15 +39,55 @@ def displayValue? (term : Expr) (code : Code) (scope : List Value) (argument := 
   unless shape.isSupported && !value.isHuge && value.isPlain do return none
   return shape.display value argument
 
-private def failingClause (statement : Statement) (input : Input) : MetaM Expr := do
-  let clauses ← conjuncts statement.conclusion
-  let truths ← clauses.mapM fun clause => do (← statement.translate clause).truth input
-  let index := truths.idxOf? .no <|> truths.idxOf? .likelyNo
-  return (index.map (clauses[·]!)).getD statement.conclusion
+/-- A part of a specification that must hold for the whole to hold. -/
+private structure Clause where
+  text : String
+  /-- The part with the conditions and definitions above it, as a proposition. -/
+  claim : Expr
+  deriving Inhabited
+
+/-- The clauses of a proposition or Boolean, found under `∧`, `∀`, `→`, `let`, `if` and `match`. -/
+private partial def clausesOf (e : Expr) : MetaM (Array Clause) := do
+  let e := e.cleanupAnnotations.headBeta
+  let whole : MetaM (Array Clause) := do
+    return #[{ text := ← oneLine e, claim := ← if ← isProp e then pure e else mkEq e (mkConst ``true) }]
+  let under (parts : Array Clause) (wrap : Expr → MetaM Expr) :=
+    parts.mapM fun part => return { part with claim := ← wrap part.claim }
+  if let .letE name type value body _ := e then
+    return ← withLetDecl name type value fun x => do under (← clausesOf (body.instantiate1 x)) (mkLetFVars #[x])
+  if e.isForall then
+    return ← forallBoundedTelescope e (some 1) fun xs body => do
+      let parts ← clausesOf body
+      if parts.size > 1 then under parts (mkForallFVars xs) else whole
+  if let some matcher ← matchMatcherApp? e then
+    let opened {α} (i : Nat) (k : Array Expr → Expr → MetaM α) :=
+      lambdaBoundedTelescope matcher.alts[i]! matcher.altNumParams[i]! k
+    let trivial ← (Array.range matcher.alts.size).mapM fun i =>
+      opened i fun xs _ => mkLambdaFVars xs (mkConst ``True)
+    let motive ← lambdaTelescope matcher.motive fun xs _ => mkLambdaFVars xs (.sort .zero)
+    return ← (Array.range matcher.alts.size).flatMapM fun i => opened i fun xs body => do
+      under (← clausesOf body) fun claim =>
+        return { matcher with motive, alts := trivial.set! i (← mkLambdaFVars xs claim) }.toExpr
+  match_expr e with
+  | And a b => return (← clausesOf a) ++ (← clausesOf b)
+  | Bool.and a b => return (← clausesOf a) ++ (← clausesOf b)
+  | Decidable.decide claim _ => clausesOf claim
+  | Eq _ test expected => if expected.isConstOf ``true then clausesOf test else whole
+  | ite _ test _ a b =>
+    return (← under (← clausesOf a) (mkArrow test ·)) ++ (← under (← clausesOf b) (mkArrow (mkNot test) ·))
+  | _ => if let some body ← unfoldOwn? e then clausesOf body else whole
+
+private def failingClause (statement : Statement) (input : Input) : MetaM Clause := do
+  let clauses ← clausesOf statement.conclusion
+  let truths ← clauses.mapM fun clause => do (← statement.translate clause.claim).truth input
+  let some index := truths.idxOf? .no <|> truths.idxOf? .likelyNo
+    | return { text := ← oneLine statement.conclusion, claim := statement.conclusion }
+  return clauses[index]!
 
 /-- Values for the leading quantifiers of `claim` at which it fails. -/
 private partial def failingAt (claim : Expr) (scope : Scope) (values : List Value) :
     MetaM (List String) := do
+  if let .letE _ _ value body _ := claim then return ← failingAt (body.instantiate1 value) scope values
   let .forallE name type body _ := claim.cleanupAnnotations | return []
   withLocalDeclD name type fun x => do
     if ← isProp type then return ← failingAt (body.instantiate1 x) scope values
@@ -61,17 +101,21 @@ structure Explanation where
   clause : Option String := none
   deriving ToJson
 
-def explain (statement : Statement) (input : Input) : MetaM Explanation := do
-  let clause ← failingClause statement input
-  let sides := match comparison? clause, clause.eq? with
-    | some c, _ => #[c.low, c.high]
-    | _, some (type, left, right) => if type.isConstOf ``Bool then #[] else #[left, right]
-    | _, _ => #[]
-  let computed := sides.filter fun side => side.hasFVar && !side.isFVar
+/-- Runs `k` in the namespace of the user's definitions, so that their names print as written. -/
+private def asWritten (statement : Statement) (k : MetaM α) : MetaM α := do
+  let env ← getEnv
+  let home := (statement.mentions.definitions.map (privateToUserName · |>.getPrefix)).find? (!env.contains ·)
+  withTheReader Core.Context (fun context => { context with currNamespace := home.getD context.currNamespace }) k
+
+def explain (statement : Statement) (input : Input) : MetaM Explanation := asWritten statement do
+  let { text, claim } ← failingClause statement input
+  let relation := [``Eq, ``Ne, ``LT.lt, ``LE.le, ``GT.gt, ``GE.ge].any claim.isAppOf
+  let sides := if relation && !claim.appArg!.isConstOf ``true then #[claim.appFn!.appArg!, claim.appArg!] else #[]
+  let computed := sides.filter fun side => side.hasFVar && !side.isFVar && side.int?.isNone
   let observed ← ((← ownCalls statement.conclusion) ++ computed).toList.eraseDups.filterMapM fun term => do
-    (← displayValue? term (← statement.translate term) input).mapM fun text => return (← oneLine term, text)
-  let place ← failingAt clause statement.scope input
+    (← displayValue? term (← statement.translate term) input).mapM fun value => return (← oneLine term, value)
+  let place ← failingAt claim statement.scope input
   let suffix := if place.isEmpty then "" else s!"  -- fails at {", ".intercalate place}"
-  return { observed := observed.toArray.take 6, clause := (← oneLine clause) ++ suffix }
+  return { observed := observed.toArray.take 6, clause := text ++ suffix }
 
 end Bridge.Refute

@@ -8,13 +8,21 @@ structure Variable where
   fvar : Expr
   name : String
   shape : Shape
+  /-- The function that makes the binder's value of the drawn one, if they differ. -/
+  builder : Option Name := none
   deriving Inhabited
+
+def Variable.display (var : Variable) (value : Value) (argument := false) : String :=
+  match var.builder with
+  | none => var.shape.display value argument
+  | some builder => s!"({builder} {var.shape.display value true})"
 
 /-- What stands for one of the statement's binders. -/
 inductive Argument where
   /-- A type that was chosen for it, as source text. -/
   | type (name text : String)
-  | inferred
+  /-- An instance, or a value that is never looked at. -/
+  | supplied (text : String)
   | drawn (index : Nat)
   | proof
 
@@ -23,8 +31,6 @@ structure Statement where
   hypotheses : Array Expr := #[]
   conclusion : Expr := mkConst ``True
   arguments : Array Argument := #[]
-  /-- False if some variable's type has no values that can be built. -/
-  inhabited : Bool := true
   mentions : Mentions := {}
   /-- Carries a term over from the goal's own context. -/
   adapt : Expr → Expr := id
@@ -70,25 +76,43 @@ private def uniqueName (statement : Statement) (name : Name) : String := Id.run 
   while statement.variables.any (·.name == text) do text := text.push '\''
   return text
 
+/-- For the library's maps and sets, whose insides cannot be drawn: `ofList`, as a function. -/
+private def fromList? (type : Expr) : MetaM (Option (Name × Expr)) := do
+  let .const name@(.str `Std _) _ := (← whnfR type).getAppFn | return none
+  unless (← getEnv).contains (name ++ `ofList) do return none
+  let builder ← mkConstWithFreshMVarLevels (name ++ `ofList)
+  let (arguments, _, result) ← forallMetaTelescope (← inferType builder)
+  unless ← isDefEq result type do return none
+  let #[items] ← arguments.filterM (notM ·.mvarId!.isAssigned) | return none
+  return (name ++ `ofList, ← instantiateMVars (← mkLambdaFVars #[items] (mkAppN builder arguments)))
+
 /-- Gives `k` what stands for one binder. With `strict`, gives up on an instance that is missing. -/
 private def bind (carrier : Name) (strict : Bool) (statement : Statement) (name : Name) (type : Expr)
     (k : Statement → Expr → MetaM (Option α)) : MetaM (Option α) := do
   let add (argument : Argument) := { statement with arguments := statement.arguments.push argument }
   if (← isClass? type).isSome then
-    if let some inst ← synthInstance? type then return ← k (add .inferred) inst
+    if let some inst ← synthInstance? type then return ← k (add (.supplied "inferInstance")) inst
     if strict then return none
   if ← isProp type then
     return ← withLocalDeclD name type (k { add .proof with hypotheses := statement.hypotheses.push type })
   if (← Kind.ofType type) == .irrelevant then
     let (chosen, text) ← chooseType carrier type
     return ← k (add (.type name.eraseMacroScopes.toString text)) chosen
-  withLocalDeclD name type fun fvar => do
-    let shape ← Shape.ofType type
-    unless shape.isSupported do return ← k { add .inferred with inhabited := false } fvar
+  let builder ← fromList? type
+  let drawn := (builder.map (·.2.bindingDomain!)).getD type
+  withLocalDeclD name drawn fun fvar => do
+    let value := (builder.map (·.2.beta #[fvar])).getD fvar
+    let shape ← Shape.ofType drawn
+    unless shape.isSupported do
+      -- Whatever looks at it is unknown. So is everything, if there may be no such value.
+      let inhabited ← mkAppM ``Nonempty #[type]
+      let doubts := if (← synthInstance? inhabited).isSome then #[] else #[inhabited]
+      return ← k { add (.supplied "Classical.ofNonempty") with hypotheses := statement.hypotheses ++ doubts } value
+    let var := { fvar, shape, name := uniqueName statement name, builder := builder.map (·.1) }
     let extended := { add (.drawn statement.variables.size) with
-      variables := statement.variables.push { fvar, name := uniqueName statement name, shape }
+      variables := statement.variables.push var
       hypotheses := statement.hypotheses ++ (← invariants fvar) }
-    k extended fvar
+    k extended value
 
 /-- Runs `k` on the goal as a statement. Type variables become `Nat`, or `Int` if instances need it. -/
 partial def withStatement (goal : MVarId) (opening : Opening) (k : Statement → MetaM α) : MetaM α :=
@@ -130,8 +154,8 @@ def Statement.display (statement : Statement) (input : Input) : Array (String ×
   statement.arguments.filterMap fun
     | .type name text => some (name, text)
     | .drawn index =>
-      let { name, shape, .. } := statement.variables[index]!
-      some (name, shape.display input[index]!)
+      let var := statement.variables[index]!
+      some (var.name, var.display input[index]!)
     | _ => none
 
 end Bridge.Refute

@@ -60,7 +60,7 @@ def search (statement : Statement) (config : Config) : MetaM Outcome := do
         let fails (input : Input) : MetaM Bool := do
           return (← meets hypotheses input).1.and met == met && (← conclusion.truth input) == .no
         let input ← if config.shrink then shrink input ((← IO.monoMsNow) + 1000) fails else pure input
-        let exact := met == .yes && statement.inhabited && !statement.mentions.usesPartial
+        let exact := met == .yes && !statement.mentions.usesPartial
         return { counts := { counts with rejected := (← get).rejected }, counterexample := input, exact }
       else
         counts := { counts with unknown := counts.unknown + 1 }

@@ -40,8 +40,8 @@ def Guards.candidates (guards : Guards) (shape : Shape) : TranslateM (List Code 
   return (listed ++ (do return Code.native `interval [← low, ← high] : Option Code).toList, edges)
 
 /-- A fixed sample of a type's values. Nested quantifiers multiply, so inner ones get fewer. -/
-private def sample (shape : Shape) (scope : Scope) : List Value :=
-  let count := if scope.sampled < 2 then 6 else 3
+private def sample (universal : Bool) (shape : Shape) (scope : Scope) : List Value :=
+  let count := if !universal && scope.sampled == 0 then 16 else if scope.sampled < 2 then 6 else 3
   let palette := { (default : Palette) with size := 3, spread := 4, alphabet := smallChars.toArray }
   let extra := if shape.stored.form matches .nat | .int then
       (scope.numbers.filter (· > 3)).toList.take 3 |>.flatMap fun n => [n, n + 1].map Value.ofNat
@@ -56,7 +56,10 @@ private def quantifier (universal : Bool) (x body : Expr) : TranslateM Code := d
   let shape ← Shape.ofType type
   let valid ← invariants x
   let (exact, edges) ← withConditions universal body fun later conditions => do
-    ((← guardsOn x later (valid ++ conditions)).candidates shape).run scope
+    -- An equation such as `n = 2 ^ x` cannot be solved, but it does bound `x`.
+    let weakened ← (conditions.filterMap equation?).flatMapM fun (a, b) => do
+      if (← inferType a).isConstOf ``Nat then return #[← mkLE a b, ← mkLE b a] else return #[]
+    ((← guardsOn x later (valid ++ conditions ++ weakened)).candidates shape).run scope
   let exact := exact ++ shape.all?.toList.map (.const <| .list ·)
   if exact.isEmpty && !shape.isSupported then return .stuck
   let alike ← scope.vars.filterM fun other => return (← inferType other) == type
@@ -72,7 +75,7 @@ private def quantifier (universal : Bool) (x body : Expr) : TranslateM Code := d
         [Code.native `Int.le [.const (.num 0), .var 0]] else []
       let premises := natural ++ (← valid.toList.mapM translate)
       return premises.foldr .implies (if universal then claim else claim.not)
-  return .every exact (edges ++ .const (.list (sample shape scope)) :: others ++ nearby) inner
+  return .every exact (edges ++ .const (.list (sample universal shape scope)) :: others ++ nearby) inner
 
 /-- The code of a `Decidable` instance for `claim`, if there is a real one. -/
 private def decision? (claim : Expr) : TranslateM (Option Code) := do

@@ -99,6 +99,20 @@ private partial def pathTo (x pattern : Expr) : MetaM (Option (List Step)) := do
     if let some path ← pathTo x argument then return some ({ layout, ctor, field } :: path)
   return none
 
+/-- Rearranges `side = value` until `x` stands alone, as far as sums and products allow. -/
+private partial def isolate (known : Expr → Bool) (side value : Expr) : MetaM (Expr × Expr) := do
+  let some (operation, #[type, _, _, _, a, b]) := side.getAppFn.constName?.map (·, side.getAppArgs)
+    | return (side, value)
+  unless type.isConstOf ``Nat || type.isConstOf ``Int do return (side, value)
+  let (inner, other) := if known a then (b, a) else (a, b)
+  if !known other then return (side, value)
+  if operation == ``HAdd.hAdd then isolate known inner (← mkSub value other)
+  else if operation == ``HSub.hSub && type.isConstOf ``Int && inner == a then
+    isolate known inner (← mkAdd value other)
+  else if operation == ``HMul.hMul && other.int?.any (· != 0) then
+    isolate known inner (← mkAppM ``HDiv.hDiv #[value, other])
+  else return (side, value)
+
 private partial def upperBounds (comparisons : List Comparison) (known : Expr → Bool) (x : Expr) :
     List Bound :=
   comparisons.zipIdx.flatMap fun (c, index) =>
@@ -124,7 +138,8 @@ def guardsOn (x : Expr) (later conditions : Array Expr) : MetaM Guards := do
   for condition in conditions do
     if let some (left, right) := equation? condition then
       for (pattern, value) in [(left, right), (right, left)] do
-        if known value then
+        if known value && !known pattern then
+          let (pattern, value) ← isolate known pattern value
           if let some path ← pathTo x pattern then
             guards := { guards with equal := guards.equal.push (value, path) }
       if let some #[type, _, _, _, _, items, index] := appOf ``GetElem?.getElem? left then

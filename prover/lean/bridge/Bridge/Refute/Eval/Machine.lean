@@ -1,26 +1,30 @@
 import Bridge.Refute.Eval.Primitives
-/-! Runs code. Every call costs fuel, so a function that loops costs one trial and no more. -/
+/-!
+Runs code. Every call costs fuel, so a function that loops costs one trial and no more.
+
+Allocation is most of the cost. That is why failure is the value `stuck` and not an exception.
+-/
 namespace Bridge.Refute
 
-inductive Stop where
-  /-- The value is opaque, too large, or too costly. -/
-  | stuck
-  | untranslated (slot : Nat)
-  deriving Inhabited
-
-/-- The state is the fuel left. -/
-abbrev EvalM := EStateM Stop Nat
+structure Machine where
+  bodies : Array Code
+  fuel : IO.Ref Nat
+  /-- Set when a function is called that is not translated yet. The run is then void. -/
+  wanted : IO.Ref (Option Nat)
 
 /-- How deep evaluation may nest. It fits a stack of 8 MB with room to spare. -/
 private def maxDepth := 6000
 
-@[inline] private def burn (amount : Nat := 1) : EvalM Unit := do
-  let fuel ← get
-  set (fuel - amount)
-  if fuel < amount then throw .stuck
+/-- Whether there was that much fuel. -/
+@[inline] private def Machine.burn (machine : Machine) (amount : Nat := 1) : BaseIO Bool := do
+  let fuel ← machine.fuel.get
+  machine.fuel.set (fuel - amount)
+  return amount ≤ fuel
 
-@[inline] private def attempt (action : EvalM α) (fallback : α) : EvalM α :=
-  tryCatch action fun | .stuck => pure fallback | stop => throw stop
+private def lookup (scope : @& List Value) (index : @& Nat) : Value :=
+  match scope with
+  | [] => .stuck
+  | value :: rest => if index == 0 then value else lookup rest (index - 1)
 
 @[inline] private def length : Value → Nat
   | .list items => items.length
@@ -36,107 +40,112 @@ private def nearby (signed : Bool) (scope : List Value) : List Value :=
   (((scope.flatMap (numbers 2)).filter (signed || · ≥ 0)).eraseDups.take 12).map .num
 
 mutual
-partial def eval (program : @& Array Code) (depth : Nat) (scope : List Value) (code : @& Code) :
-    EvalM Value := do
-  let operand (code : Code) : EvalM Value :=
-    match code with
-    | .var index => pure (scope.getD index .erased)
-    | .const value => pure value
-    | _ => if depth > maxDepth then throw .stuck else eval program (depth + 1) scope code
+partial def eval (machine : @& Machine) (depth : Nat) (scope : List Value) (code : @& Code) :
+    BaseIO Value := do
   match code with
-  | .stuck => throw .stuck
-  | .missing slot => throw (.untranslated slot)
+  | .stuck => return .stuck
+  | .missing slot =>
+    if (← machine.wanted.get).isNone then machine.wanted.set slot
+    machine.fuel.set 0
+    return .stuck
   | .const value => return value
-  | .var index => return scope.getD index .erased
+  | .var index => return lookup scope index
   | .lam body => return .closure body scope
-  | .otherwise body => eval program depth scope body
-  | .bind value body => eval program depth ((← operand value) :: scope) body
+  | .otherwise body => eval machine depth scope body
+  | .bind value body => eval machine depth ((← operand machine depth scope value) :: scope) body
   | .app function argument =>
-    burn
-    let function ← operand function
-    let argument ← operand argument
+    unless ← machine.burn do return .stuck
+    let function ← operand machine depth scope function
+    let argument ← operand machine depth scope argument
     match function with
-    | .closure body captured => eval program depth (argument :: captured) body
-    | .table keys results default => return (keys.idxOf? argument).bind (results[·]?) |>.getD default
-    | _ => throw .stuck
+    | .closure body captured => eval machine depth (argument :: captured) body
+    | .table keys results default =>
+      if argument.isHuge || !argument.isPlain then return .stuck
+      return ((keys.idxOf? argument).bind (results[·]?)).getD default
+    | _ => return .stuck
   | .call slot arguments =>
-    burn
-    eval program depth (← push program depth scope arguments []) program[slot]!
+    unless ← machine.burn do return .stuck
+    eval machine depth (← push machine depth scope arguments []) machine.bodies[slot]!
   | .primitive index a b c =>
-    let a ← operand a
-    let b ← operand b
-    let c ← operand c
+    let a ← operand machine depth scope a
+    let b ← operand machine depth scope b
+    let c ← if c matches .const .erased then pure .erased else operand machine depth scope c
+    if a.isStuck || b.isStuck || c.isStuck then return .stuck
     let cost := length a + length b
-    match primitives[index]! a b c with
-    | .erased => throw .stuck
-    | result => burn ((cost + length result) / 16); return result
-  | .ctor .list _ [head, tail] => return .list ((← operand head) :: (← operand tail).items)
+    let result := primitives[index]! a b c
+    let cost := (cost + length result) / 16
+    return if ← pure (cost == 0) <||> machine.burn cost then result else .stuck
+  | .ctor .list _ [head, tail] =>
+    let head ← operand machine depth scope head
+    let .list tail ← operand machine depth scope tail | return .stuck
+    return if head.isStuck then .stuck else .list (head :: tail)
   | .ctor layout tag fields =>
-    return .construct layout tag (← push program depth scope fields []).toArray.reverse
+    let fields ← push machine depth scope fields []
+    return if fields.any (·.isStuck) then .stuck else .construct layout tag fields.toArray.reverse
   | .field index subject =>
-    let .ctor _ fields ← operand subject | throw .stuck
-    return fields.getD index .erased
+    let .ctor _ fields ← operand machine depth scope subject | return .stuck
+    return fields.getD index .stuck
   | .cases layout subject branches =>
-    let subject ← operand subject
-    let enter (tag : Nat) (inner : List Value) : EvalM Value :=
+    let subject ← operand machine depth scope subject
+    let enter (tag : Nat) (inner : List Value) : BaseIO Value :=
       match branches.getD tag .stuck with
-      | .otherwise body => eval program depth scope body
-      | body => eval program depth inner body
+      | .otherwise body => eval machine depth scope body
+      | body => eval machine depth inner body
     match layout, subject with
     | .transparent, _ => enter 0 (subject :: scope)
-    | .tagged, .num tag => enter tag.toNat scope
+    | .tagged, .num tag => enter tag.natAbs scope
     | .tagged, .ctor tag fields => enter tag (fields.foldl (flip .cons) scope)
     | .list, .list [] => enter 0 scope
     | .list, .list (head :: tail) => enter 1 (.list tail :: head :: scope)
     | .nat, .num n => if n == 0 then enter 0 scope else enter 1 (.num (n - 1) :: scope)
     | .int, .num n => if n ≥ 0 then enter 0 (subject :: scope) else enter 1 (.num (-1 - n) :: scope)
-    | _, _ => throw .stuck
+    | _, _ => return .stuck
   | .nearby signed => return .list (nearby signed scope)
-  | .not .. | .and .. | .iff .. | .every .. => return .ofTruth (← judge program depth scope code)
+  | .not .. | .and .. | .iff .. | .every .. => return .ofTruth (← judge machine depth scope code)
+
+/-- Evaluates code whose result is still needed here, which takes stack. -/
+partial def operand (machine : @& Machine) (depth : Nat) (scope : @& List Value) (code : @& Code) :
+    BaseIO Value :=
+  match code with
+  | .var index => pure (lookup scope index)
+  | .const value => pure value
+  | _ => if depth > maxDepth then pure .stuck else eval machine (depth + 1) scope code
 
 /-- Evaluates `arguments` onto `stack`, the last on top. -/
-partial def push (program : @& Array Code) (depth : Nat) (scope : @& List Value)
-    (arguments : @& List Code) (stack : List Value) : EvalM (List Value) :=
-  match arguments with
-  | [] => pure stack
-  | .var index :: rest => push program depth scope rest (scope.getD index .erased :: stack)
-  | argument :: rest => do
-    if depth > maxDepth then throw .stuck
-    push program depth scope rest ((← eval program (depth + 1) scope argument) :: stack)
+partial def push (machine : @& Machine) (depth : Nat) (scope : @& List Value)
+    (arguments : @& List Code) (stack : List Value) : BaseIO (List Value) := do
+  let argument :: rest := arguments | return stack
+  push machine depth scope rest ((← operand machine depth scope argument) :: stack)
 
 /-- The truth of a proposition. A part that gets stuck is unknown, and the rest may still decide. -/
-partial def judge (program : @& Array Code) (depth : Nat) (scope : List Value) (claim : @& Code) :
-    EvalM Truth := do
+partial def judge (machine : @& Machine) (depth : Nat) (scope : List Value) (claim : @& Code) :
+    BaseIO Truth := do
   if depth > maxDepth then return .unknown
-  let part := judge program (depth + 1) scope
   match claim with
-  | .not claim => return (← part claim).not
+  | .not claim => return (← judge machine (depth + 1) scope claim).not
   | .and left right =>
-    let left ← part left
-    if left == .no then return .no else return left.and (← part right)
-  | .iff left right => return (← part left).iff (← part right)
+    let left ← judge machine (depth + 1) scope left
+    if left == .no then return .no else return left.and (← judge machine (depth + 1) scope right)
+  | .iff left right =>
+    return (← judge machine (depth + 1) scope left).iff (← judge machine (depth + 1) scope right)
   | .every exact samples body =>
-    let (values, complete) ← domain program depth scope exact samples
+    let (values, complete) ← domain machine depth scope exact samples
     let mut truth := if complete then Truth.yes else .likelyYes
     -- A sample leaves fuel for what follows it.
-    let reserve ← if complete then pure 0 else (· / 2) <$> get
+    let reserve ← if complete then pure 0 else (· / 2) <$> machine.fuel.get
     for value in values do
-      let fuel ← get
-      if fuel == 0 then return truth.and .unknown
-      set (fuel - 1)
-      let here ← judge program (depth + 1) (value :: scope) body
-      truth := truth.and here
-      if truth == .no || (← get) < reserve then break
+      unless ← machine.burn do return truth.and .unknown
+      truth := truth.and (← judge machine (depth + 1) (value :: scope) body)
+      if truth == .no || (← machine.fuel.get) < reserve then break
     return truth
-  | _ => attempt (Value.truth <$> eval program (depth + 1) scope claim) .unknown
+  | _ => return (← operand machine depth scope claim).truth
 
 /-- The values that a quantifier ranges over, and whether no others can matter. -/
-partial def domain (program : @& Array Code) (depth : Nat) (scope : List Value)
-    (exact samples : @& List Code) : EvalM (List Value × Bool) := do
-  let list (code : Code) := attempt (eval program (depth + 1) scope code) .erased
+partial def domain (machine : @& Machine) (depth : Nat) (scope : List Value)
+    (exact samples : @& List Code) : BaseIO (List Value × Bool) := do
   for code in exact do
-    if let .list values ← list code then return (values, true)
-  let values ← samples.flatMapM (Value.items <$> list ·)
+    if let .list values ← operand machine depth scope code then return (values, true)
+  let values ← samples.flatMapM (Value.items <$> operand machine depth scope ·)
   return (if (Value.list values).isHuge then values else values.eraseDups, false)
 end
 

@@ -2,7 +2,7 @@ import Std.Data.HashMap
 import Bridge.Refute.Eval.Value
 /-!
 Library functions that the interpreter runs natively, because their definitions are slow or opaque.
-Each takes the function's data arguments in order, and gives `erased` when it has no answer.
+Each takes the function's data arguments in order, and gives `stuck` when it has no answer.
 -/
 namespace Bridge.Refute
 open Value
@@ -15,7 +15,7 @@ private def maxLength := 4096
 
 @[inline] private def arithmetic (f : Int → Int → Value) : Operation
   | .num a, .num b, _ => f a b
-  | _, _, _ => .erased
+  | _, _, _ => .stuck
 
 @[inline] private def binary (f : Int → Int → Int) : Operation := arithmetic (.num <| f · ·)
 @[inline] private def natural (f : Nat → Nat → Nat) : Operation := binary (f ·.toNat ·.toNat)
@@ -23,45 +23,44 @@ private def maxLength := 4096
 
 @[inline] private def unary (f : Int → Value) : Operation
   | .num a, _, _ => f a
-  | _, _, _ => .erased
+  | _, _, _ => .stuck
 
 @[inline] private def onList (f : List Value → Value → Value → Value) : Operation
   | .list items, b, c => f items b c
-  | _, _, _ => .erased
+  | _, _, _ => .stuck
 
 @[inline] private def onLists (f : List Value → List Value → Value) : Operation
   | .list a, .list b, _ => f a b
-  | _, _, _ => .erased
+  | _, _, _ => .stuck
 
 /-- For operations that compare items. -/
 @[inline] private def onPlain (f : List Value → List Value → Bool) : Operation := onLists fun a b =>
   if [Value.list a, .list b].all fun side => !side.isHuge && side.isPlain then ofBool (f a b)
-  else .erased
+  else .stuck
 
 private def bits (n : Int) : Nat := n.natAbs.log2
 
 private def power (base exponent : Int) : Value :=
   if base.natAbs ≤ 1 then .num (if exponent == 0 then 1 else base ^ (2 - exponent.toNat % 2))
-  else if bits base * exponent > maxBits then .erased else .num (base ^ exponent.toNat)
+  else if bits base * exponent > maxBits then .stuck else .num (base ^ exponent.toNat)
 
 private def interval (low high : Int) : Value :=
-  if high - low > maxLength then .erased
+  if high - low > maxLength then .stuck
   else .list ((List.range (high - low).toNat).map fun (i : Nat) => .num (low + i))
 
 private def equal : Value → Value → Value
   | .num a, .num b => ofBool (a == b)
-  | a, b => if a.isHuge then .erased else ofTruth (a.same b)
+  | a, b => if a.isHuge then .stuck else ofTruth (a.same b)
 
 private def member : Value → Value → Value
   | item, .list items =>
-    if item.isHuge then .erased else ofTruth (items.foldl (·.or <| item.same ·) .no)
-  | _, _ => .erased
+    if item.isHuge then .stuck else ofTruth (items.foldl (·.or <| item.same ·) .no)
+  | _, _ => .stuck
 
 private def wrap (width : Nat) : Operation :=
   let modulus : Int := 2 ^ width
   unary fun n => .num (n % modulus)
 
-private def mix (value : Value) : Value := .num value.digest.toNat
 
 /-- Names without a namespace that Lean lacks are the translator's own. -/
 def primitiveTable : Array (List Lean.Name × (Value → Value → Value → Value)) := #[
@@ -69,12 +68,12 @@ def primitiveTable : Array (List Lean.Name × (Value → Value → Value → Val
   ([`Nat.sub], binary fun a b => max (a - b) 0),
   ([`Int.sub, `Int.subNatNat], binary (· - ·)),
   ([`Nat.mul, `Int.mul],
-    arithmetic fun a b => if bits a + bits b > maxBits then .erased else .num (a * b)),
+    arithmetic fun a b => if bits a + bits b > maxBits then .stuck else .num (a * b)),
   ([`Nat.div, `Int.ediv], binary (· / ·)),
   ([`Nat.mod, `Int.emod], binary (· % ·)),
   ([`Int.tdiv], binary .tdiv), ([`Int.tmod], binary .tmod),
   ([`Nat.pow, `Int.pow], arithmetic power),
-  ([`Nat.shiftLeft], arithmetic fun a b => if b > maxBits then .erased else .num (a <<< b.toNat)),
+  ([`Nat.shiftLeft], arithmetic fun a b => if b > maxBits then .stuck else .num (a <<< b.toNat)),
   ([`Nat.shiftRight], natural fun a b => if b > a.log2 then 0 else a >>> b),
   ([`Nat.land], natural .land), ([`Nat.lor], natural .lor), ([`Nat.xor], natural .xor),
   ([`Nat.gcd], natural .gcd), ([`Nat.log2], unary fun n => ofNat n.toNat.log2),
@@ -93,22 +92,23 @@ def primitiveTable : Array (List Lean.Name × (Value → Value → Value → Val
   ([`Bool.not], unary (ofBool <| · == 0)),
   ([`UInt8.ofNat], wrap 8), ([`UInt32.ofNat], wrap 32), ([`UInt64.ofNat, `USize.ofNat], wrap 64),
   ([`System.Platform.getNumBits], fun _ _ _ => .num 64),
-  ([`mixHash], fun a b _ => mix (.list [a, b])), ([`String.hash], fun a _ _ => mix a),
+  ([`mixHash], natural fun a b => (mixHash a.toUInt64 b.toUInt64).toNat),
+  ([`String.hash], fun string _ _ => ofNat string.text.hash.toNat),
   ([`Char.ofNat], unary fun n => ofNat (Char.ofNat n.toNat).toNat),
   ([`List.length, `Array.size, `ByteArray.size, `String.utf8ByteSize],
     onList fun items _ _ => ofNat items.length),
-  ([`List.get, `Array.getInternal, `ByteArray.get], onList fun items i _ => items[i.int.toNat]!),
+  ([`List.get, `Array.getInternal, `ByteArray.get], onList fun items i _ => items.getD i.int.toNat .stuck),
   ([`Array.set, `List.set], onList fun items i item => .list (items.set i.int.toNat item)),
   ([`Array.push, `List.concat, `ByteArray.push], onList fun items item _ => .list (items.concat item)),
   ([`List.append, `Array.append, `ByteArray.append, `String.append, `String.Internal.append],
-    onLists fun a b => if a.length + b.length > maxLength then .erased else .list (a ++ b)),
+    onLists fun a b => if a.length + b.length > maxLength then .stuck else .list (a ++ b)),
   ([`List.reverse, `Array.reverse], onList fun items _ _ => .list items.reverse),
   ([`List.take], fun n list _ => .list (list.items.take n.int.toNat)),
   ([`List.drop], fun n list _ => .list (list.items.drop n.int.toNat)),
   ([`Array.extract, `ByteArray.extract],
     onList fun items start stop => .list (items.extract start.int.toNat stop.int.toNat)),
   ([`List.replicate, `Array.replicate], fun n item _ =>
-    if n.int > maxLength then .erased else .list (.replicate n.int.toNat item)),
+    if n.int > maxLength then .stuck else .list (.replicate n.int.toNat item)),
   ([`List.range, `Array.range], unary (interval 0)),
   ([`interval], arithmetic interval),
   ([`List.Mem], fun item list _ => member item list),
@@ -136,9 +136,8 @@ def Code.native (name : Lean.Name) (arguments : List Code) : Code :=
   let argument (i : Nat) := arguments.getD i (.const .erased)
   match argument 0, argument 1, argument 2 with
   | .const a, .const b, .const c =>
-    match primitives[index]! a b c with
-    | .erased => .stuck
-    | value => .const value
+    let value := primitives[index]! a b c
+    if value.isStuck then .stuck else .const value
   | a, b, c => .primitive index a b c
 
 end Bridge.Refute

@@ -42,11 +42,12 @@ private def translateFunction (name : Name) : MetaM Code := withLCtx {} {} <| wi
 
 mutual
 /-- Runs `action` again for as long as it calls functions that are not translated yet. -/
-partial def run (action : Array Code → EvalM α) (fuel := defaultFuel) : MetaM (Option α) := do
-  match (action (← program.get).bodies).run fuel with
-  | .ok result _ => return some result
-  | .error .stuck _ => return none
-  | .error (.untranslated slot) _ => load slot; run action fuel
+partial def run (action : Machine → BaseIO α) (fuel := defaultFuel) : MetaM α := do
+  let machine := { bodies := (← program.get).bodies, fuel := ← IO.mkRef fuel, wanted := ← IO.mkRef none }
+  let result ← action machine
+  let some slot ← machine.wanted.get | return result
+  load slot
+  run action fuel
 
 private partial def load (slot : Nat) : MetaM Unit := do
   Core.checkInterrupted
@@ -58,13 +59,13 @@ private partial def load (slot : Nat) : MetaM Unit := do
   let code ← try translateFunction name catch _ => pure .stuck
   store code
   unless (← signature name).passed.contains true do
-    store (((← run (eval · 0 [] code)).map .const).getD .stuck)
+    store (.const (← run (eval · 0 [] code) (10 * defaultFuel)))
 end
 
 def Code.value (code : Code) (scope : List Value) (fuel := defaultFuel) : MetaM (Option Value) :=
-  run (eval · 0 scope code) fuel
+  return (some (← run (eval · 0 scope code) fuel)).filter (!·.isStuck)
 
 def Code.truth (code : Code) (scope : List Value) (fuel := defaultFuel) : MetaM Truth :=
-  return (← run (judge · 0 scope code) fuel).getD .unknown
+  run (judge · 0 scope code) fuel
 
 end Bridge.Refute

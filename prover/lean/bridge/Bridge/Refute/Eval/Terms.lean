@@ -49,10 +49,10 @@ partial def translate (e : Expr) : TranslateM Code := withIncRecDepth do
   | .lit (.strVal text) => return .const (.ofString text)
   | .fvar id =>
     if let some index := (← read).vars.idxOf? e then return .var index
-    if let some value ← id.getValue? then return ← operand value
+    if let some value ← id.getValue? then return ← translateAny value
     return if (← Kind.ofType (← id.getType)) == .data then .stuck else erased
   | .lam name type body _ =>
-    withLocalDeclD name type fun x => .lam <$> withVars [x] (operand (body.instantiate1 x))
+    withLocalDeclD name type fun x => .lam <$> withVars [x] (translateAny (body.instantiate1 x))
   | .letE name type value body _ => share name type value fun x => translate (body.instantiate1 x)
   | .proj structName index subject => project structName index (← translate subject)
   | .forallE .. => return (← claim? e).getD erased
@@ -61,7 +61,7 @@ partial def translate (e : Expr) : TranslateM Code := withIncRecDepth do
   | _ => return .stuck
 
 /-- Translates a term that may be a type or a proof. -/
-partial def operand (e : Expr) : TranslateM Code := do
+partial def translateAny (e : Expr) : TranslateM Code := do
   if e.isFVar || e.isLambda || !(← isProof e) then translate e else return erased
 
 partial def claim? (e : Expr) : TranslateM (Option Code) := do
@@ -76,7 +76,7 @@ partial def share (name : Name) (type value : Expr) (k : Expr → TranslateM Cod
   withLetDecl name type value fun x => .bind code <$> withVars [x] (k x)
 
 partial def applyTo (function : Code) (arguments : Array Expr) : TranslateM Code :=
-  arguments.foldlM (fun code argument => .app code <$> operand argument) function
+  arguments.foldlM (fun code argument => .app code <$> translateAny argument) function
 
 partial def application (head : Expr) (arguments : Array Expr) : TranslateM Code := do
   match head with

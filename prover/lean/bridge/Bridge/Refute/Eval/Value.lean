@@ -34,6 +34,8 @@ inductive Layout where
 
 mutual
 inductive Value where
+  /-- Not known: opaque, too large, or too costly. Only what looks at it becomes unknown too. -/
+  | stuck
   | erased
   /-- Also a constructor without fields, so Booleans and settled propositions are 0 and 1. -/
   | num (n : Int)
@@ -77,6 +79,8 @@ def Code.or (a b : Code) : Code := .not (.and a.not b.not)
 def Code.implies (a b : Code) : Code := .not (.and a b.not)
 
 namespace Value
+
+@[inline] def isStuck (value : Value) : Bool := value matches .stuck
 
 def ofBool (b : Bool) : Value := if b then .num 1 else .num 0
 

@@ -67,19 +67,22 @@ private def builtin : List (Name × Form) := [
   (``USize, .below (2 ^ 32) false), (``Int8, .below (2 ^ 8) true), (``Int16, .below (2 ^ 16) true),
   (``Int32, .below (2 ^ 32) true), (``Int64, .below (2 ^ 64) true)]
 
+private def isRecord (env : Environment) (name : Name) : Bool :=
+  isStructure env name && (env.find? name).any (!·.inductiveVal!.isRec)
+
 /-- The conditions that the types `Fin n`, `{x // p x}` and the like put on the stored value `x`. -/
-partial def invariants (x : Expr) (depth := 6) : MetaM (Array Expr) := do
+partial def invariants (x : Expr) : MetaM (Array Expr) := do
   let type ← whnfD (← inferType x)
-  let (.const name _, depth + 1) := (type.getAppFn, depth) | return #[]
+  let .const name _ := type.getAppFn | return #[]
   if (builtin.lookup name).isSome then return #[]
   if name == ``List || name == ``Array || name == ``Option then
     return ← withLocalDeclD `item type.appArg! fun item => do
-      (← invariants item depth).mapM fun claim => do
+      (← invariants item).mapM fun claim => do
         mkForallFVars #[item] (← mkArrow (← mkAppM ``Membership.mem #[x, item]) claim)
-  unless isStructure (← getEnv) name do return #[]
+  unless isRecord (← getEnv) name do return #[]
   (getStructureFields (← getEnv) name).flatMapM fun field => do
     let part ← mkProjection x field
-    if ← isProof part then return #[← inferType part] else invariants part depth
+    if ← isProof part then return #[← inferType part] else invariants part
 
 private abbrev ShapeM := StateRefT (Array Expr × Array Form) MetaM
 
@@ -112,11 +115,10 @@ where
           else .below (if name == ``Fin then n else 2 ^ n) false
     let some (.inductInfo info) := (← getEnv).find? name | return .unsupported
     if info.numIndices > 0 then return .unsupported
-    let plain := isStructure (← getEnv) name && !info.isRec
+    let checked := checked && (isRecord (← getEnv) name || name == ``Option)
     let variants ← info.ctors.toArray.filterMapM fun ctor => do
       let ctorType ← inferType (mkAppN (.const ctor levels) type.getAppArgs)
       forallTelescopeReducing ctorType fun fields _ => OptionT.run do
-        let checked := checked && (plain || name == ``Option)
         let parts ← fields.mapM fun field => do
           let fieldType ← inferType field
           if ← isProp fieldType then guard checked; return none
@@ -169,7 +171,10 @@ partial def Shape.display (shape : Shape) (value : Value) (argument := false) : 
     let float := Float.ofBits value.int.toNat.toUInt64
     if float.isNaN then group "0.0 / 0.0"
     else if float.isInf then group s!"{if float < 0 then "-" else ""}1.0 / 0.0"
-    else if float < 0 then group (toString float) else toString float
+    else
+      let digits := ((toString float).dropEndWhile '0').toString
+      let text := if digits.endsWith "." then digits.push '0' else digits
+      if text.startsWith "-" then group text else text
   | .list item isArray =>
     s!"{if isArray then "#" else ""}[{commas (value.items.map ((shape.part item).display ·))}]"
   | .function domain range =>

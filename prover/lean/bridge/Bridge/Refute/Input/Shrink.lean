@@ -42,6 +42,7 @@ def shrink (input : Input) (deadline : Nat) (fails : Input → MetaM Bool) : Sup
     let singly := best.zipIdx.flatMap fun (value, index) =>
       (shapes[index]!.shrink value).map fun new => (some index, best.set index new)
     let candidates := singly ++ (jointly shapes best).map (none, ·)
+    let candidates := candidates.filter fun (_, new) => (Value.list new).digest != (Value.list best).digest
     let found ← candidates.findSomeM? fun (changed, candidate) => do
       if (← IO.monoMsNow) ≥ deadline then return none
       if ← fails candidate then return some candidate

@@ -65,8 +65,11 @@ private def repair (palette : Palette) (input : Input) : SupplyM (Input × Truth
     if worked then
       input := changed
       (truth, failing) ← meets hypotheses input
+    -- A pattern with several variables holds only once each of them is solved for.
+    else if move.change matches .choose (.cases ..) then input := changed
     -- Emptying a list meets most hypotheses, and tests nothing.
-    let credit := worked && !value matches .list [] | .list [_] && failing.all (· > index)
+    let emptied := value matches .list [] | .list [_]
+    let credit := worked && !emptied && failing.all (· > index) || move.change matches .choose (.cases ..)
     let move := { move with tried := move.tried + 1, worked := move.worked + credit.toNat }
     modify fun supply => { supply with moves := supply.moves.set! index (moves.set! chosen move) }
   return (input, truth)
