@@ -62,7 +62,7 @@ def fib : Nat → Nat
   | 1 => 1
   | n + 2 => fib n + fib (n + 1)
 
-theorem blows_up (n m : Nat) : fib n ≤ fib (n + m) := sorry
+theorem blows_up (n m k : Nat) : fib n ≤ fib (n + m) + k := sorry
 
 def doubleFast (n : Nat) : Nat := 2 * n + 1
 @[implemented_by doubleFast] def double (n : Nat) : Nat := n + n

@@ -17,6 +17,8 @@ def elaborate (text : String) (type? : Option Expr := none) : TermElabM Expr := 
   let source ← ofExcept (Parser.runParserCategory (← getEnv) `term text)
   let term ← Term.withoutErrToSorry <| Term.withSynthesize (Term.elabTermEnsuringType source type?)
   let term ← instantiateMVars term
+  if let some message := (← Core.getMessageLog).toList.find? (·.severity matches .error) then
+    throwError message.data
   if term.hasExprMVar || term.hasSyntheticSorry then throwError "`{text}` is incomplete"
   return term
 

@@ -46,6 +46,21 @@ private structure Clause where
   claim : Expr
   deriving Inhabited
 
+/-- The proposition that a `match` takes the arm `index`, with `xs` for its pattern's variables. -/
+private def armTaken (matcher : MatcherApp) (index : Nat) (xs : Array Expr) : MetaM Expr := do
+  let motive ← lambdaTelescope matcher.motive fun subjects _ => do
+    let equations ← (matcher.discrs.zip subjects).mapM fun (a, b) => mkEqHEq a b
+    mkLambdaFVars subjects (mkAndN equations.toList)
+  let arms ← inferArgumentTypesN matcher.alts.size
+    { matcher with motive, alts := #[], remaining := #[] }.toExpr
+  let fits := (← instantiateForall arms[index]! xs).headBeta
+  -- An earlier pattern may fit too.
+  let alts ← matcher.alts.mapIdxM fun other alt =>
+    lambdaBoundedTelescope alt matcher.altNumParams[other]! fun ys _ =>
+      mkLambdaFVars ys (mkConst (if other == index then ``True else ``False))
+  let motive ← lambdaTelescope matcher.motive fun subjects _ => mkLambdaFVars subjects (.sort .zero)
+  return mkAnd fits { matcher with motive, alts }.toExpr
+
 /-- The clauses of a proposition or Boolean, found under `∧`, `∀`, `→`, `let`, `if` and `match`. -/
 private partial def clausesOf (e : Expr) : MetaM (Array Clause) := do
   let e := e.cleanupAnnotations.headBeta
@@ -60,14 +75,10 @@ private partial def clausesOf (e : Expr) : MetaM (Array Clause) := do
       let parts ← clausesOf body
       if parts.size > 1 then under parts (mkForallFVars xs) else whole
   if let some matcher ← matchMatcherApp? e then
-    let opened {α} (i : Nat) (k : Array Expr → Expr → MetaM α) :=
-      lambdaBoundedTelescope matcher.alts[i]! matcher.altNumParams[i]! k
-    let trivial ← (Array.range matcher.alts.size).mapM fun i =>
-      opened i fun xs _ => mkLambdaFVars xs (mkConst ``True)
-    let motive ← lambdaTelescope matcher.motive fun xs _ => mkLambdaFVars xs (.sort .zero)
-    return ← (Array.range matcher.alts.size).flatMapM fun i => opened i fun xs body => do
-      under (← clausesOf body) fun claim =>
-        return { matcher with motive, alts := trivial.set! i (← mkLambdaFVars xs claim) }.toExpr
+    return ← (Array.range matcher.alts.size).flatMapM fun index =>
+      lambdaBoundedTelescope matcher.alts[index]! matcher.altNumParams[index]! fun xs body => do
+        let taken ← armTaken matcher index xs
+        under (← clausesOf body) fun claim => do mkForallFVars xs (← mkArrow taken claim)
   match_expr e with
   | And a b => return (← clausesOf a) ++ (← clausesOf b)
   | Bool.and a b => return (← clausesOf a) ++ (← clausesOf b)
@@ -94,7 +105,8 @@ private partial def failingAt (claim : Expr) (scope : Scope) (values : List Valu
     let (cases, _) ← instancesOf (← (translateOrStuck claim).run scope) values
     let some (value, _) := cases.find? (·.2 == .no) | return []
     let inner ← failingAt (body.instantiate1 x) { scope with vars := x :: scope.vars } (value :: values)
-    return s!"{name.eraseMacroScopes} = {(← Shape.ofType type).display value}" :: inner
+    if name.hasMacroScopes then return inner
+    return s!"{name} = {(← Shape.ofType type).display value}" :: inner
 
 structure Explanation where
   observed : Array (String × String) := #[]

@@ -35,7 +35,7 @@ structure Program where
 
 initialize program : IO.Ref Program ← IO.mkRef {}
 
-/-- One name may mean different things in different files, or after an edit. -/
+/-- Imports are fixed for a process. Other names may mean different things in different files, or after an edit. -/
 private def identical (a b : ConstantInfo) : Bool :=
   match a, b with
   | .defnInfo a, .defnInfo b => unsafe ptrEq a b
@@ -44,7 +44,7 @@ private def identical (a b : ConstantInfo) : Bool :=
 def signature (name : Name) : MetaM Signature := do
   let info ← getConstInfo name
   if let some known := (← program.get).signatures.find? name then
-    if identical known.info info then return known
+    if (← getEnv).isImportedConst name || identical known.info info then return known
   let kind ← if info.isTheorem then pure .irrelevant else withDefault (Kind.ofType info.type)
   let passed ← if kind == .irrelevant then pure #[] else
     withDefault <| forallTelescopeReducing info.type fun parameters _ =>

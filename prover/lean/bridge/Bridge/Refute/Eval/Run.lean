@@ -27,6 +27,21 @@ private def recursor (info : RecursorVal) (parameters : Array Expr) : MetaM Expr
     (parameters.take (info.numParams + 1))
   return mkAppN (mkAppN head (parameters.extract info.getFirstIndexIdx info.getMajorIdx |>.push major)) minors
 
+initialize wholeLibrary : IO.Ref (Option Environment) ← IO.mkRef none
+
+/-- Runs `k` where `name` has a body. A `module` is not shown those of many library functions. -/
+private def withBodyOf (name : Name) (k : MetaM Code) : MetaM Code := do
+  let env ← getEnv
+  let core (root : Name) := root == `Init || root == `Std
+  let hidden := (env.find? name).all fun info =>
+    (info.isAxiom || info matches .opaqueInfo _) && (rootModule? env name).any core
+  unless env.header.isModule && hidden do return ← k
+  if (← wholeLibrary.get).isNone then
+    let imports := (env.header.moduleNames.filter (core ·.getRoot)).map ({ module := · })
+    unsafe enableInitializersExecution
+    wholeLibrary.set (← importModules imports {} (loadExts := true) (leakEnv := true))
+  withEnv ((← wholeLibrary.get).getD env) k
+
 private def translateFunction (name : Name) : MetaM Code := withLCtx {} {} <| withDefault do
   let callee ← signature name
   if name == ``List.Pairwise then return pairwise callee.slot
@@ -56,9 +71,9 @@ private partial def load (slot : Nat) : MetaM Unit := do
     -- Otherwise the interpreter would count its references atomically.
     let code ← unsafe Runtime.markPersistent code
     program.modify fun p => { p with bodies := p.bodies.set! slot code }
-  let code ← try translateFunction name catch _ => pure .stuck
+  let code ← try withBodyOf name (translateFunction name) catch _ => pure .stuck
   store code
-  unless (← signature name).passed.contains true do
+  unless (← program.get).signatures.find! name |>.passed.contains true do
     store (.const (← run (eval · 0 [] code) (10 * defaultFuel)))
 end
 

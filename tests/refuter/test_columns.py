@@ -1,0 +1,44 @@
+import pytest
+
+from prover import refuter
+from tests.refuter.held import declarations
+
+GOAL = """
+def total : List Nat → Nat → Nat
+  | [], acc => acc
+  | x :: xs, acc => total xs (acc + x)
+opaque secret : Nat
+theorem t {α} (xs : List Nat) (ys : List α) (acc i : Nat) (h : i < xs.length) : False := sorry
+"""
+
+
+@pytest.fixture
+async def evaluate(session, lean_file):
+    goal = (await declarations(session, lean_file(GOAL)))["t"].holes[0].goal
+    return lambda *terms: refuter.evaluate(session, goal, terms, milliseconds=20_000)
+
+
+async def test_equal_terms_share_a_fingerprint(evaluate):
+    helper, library, other, twice, plain = await evaluate(
+        "total xs acc", "acc + xs.sum", "xs.sum", "ys.reverse.reverse", "ys"
+    )
+    assert helper.fingerprint == library.fingerprint != other.fingerprint
+    assert twice.fingerprint == plain.fingerprint
+    assert (helper.type, len(helper.values)) == ("Nat", 64)
+
+
+async def test_truth_values_show_implications_under_the_hypotheses(evaluate):
+    given, strong, weak = await evaluate("xs[i] ∈ xs", "∀ x ∈ xs, x = 0", "xs[i] == 0")
+    assert given.holds == 2**64 - 1
+    assert strong.holds
+    assert not strong.holds & weak.fails
+    assert weak.holds & strong.fails
+
+
+async def test_a_bad_term_costs_only_its_own_column(evaluate):
+    ill_typed, unparsed, unknown, fine = await evaluate("xs + 1", "(xs", "secret", "acc")
+    assert "instance" in ill_typed.error
+    assert unparsed.error is not None
+    assert set(unknown.values) == {None}
+    assert fine.error is None
+    assert None not in fine.values
