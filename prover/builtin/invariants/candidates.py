@@ -178,7 +178,9 @@ class Guesses:
         for position, (v, first) in enumerate(self.start.items()):
             steps = [update[position] for update in self.loop.updates]
             counts = any(s.calls("HAdd.hAdd") and s.args == (v, literal("1", "")) for s in steps)
-            if v.type == "Nat" and v not in self.loop.steady and (v.name in indices or counts):
+            if v.type == "Nat" and v not in self.loop.steady and (v.name in indices or counts) and not self.loop.cursors:
+                found.append((v, first))
+            elif v.type == "Nat" and steps and all(s == _sum(v, literal("1", "")) for s in steps):
                 found.append((v, first))
         for cursor in self.loop.cursors:
             first = cursor.whole.args[0] if cursor.whole.calls("List.range'") else ZERO
@@ -240,6 +242,11 @@ class Guesses:
             elif found.calls("Max.max", "Min.min", "Nat.max", "Nat.min") and len(found.args) == 2:
                 tests += [call("LT.lt", *found.args), call("LT.lt", *reversed(found.args))]
         tests += [part for test in tests if test.calls("And", "Or") for part in test.args]
+        read = [e for cursor in self.loop.cursors for e in cursor.elements]
+        read += [t for t in self.body.walk() if t.calls("GetElem?.getElem!") and t.args[0].free <= self.fixed]
+        for element, v in product(_unique(read), self.values):
+            if element.type == v.type and v.type in NUMBERS and v not in dict(self.counters):
+                tests += [call("LT.lt", element, v), call("LT.lt", v, element)]
         return _unique(form for test in tests for form in (test, call("Not", test)))
 
     def _pointwise(self) -> Iterator[Term]:

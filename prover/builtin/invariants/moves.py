@@ -6,7 +6,7 @@ from prover.builtin.goal import Goal, Rounds
 from prover.builtin.invariants import loops, rules, selection
 from prover.builtin.invariants.candidates import Guesses
 from prover.builtin.invariants.loops import Loop
-from prover.builtin.invariants.samples import Samples
+from prover.builtin.invariants.samples import Fact, Samples
 from prover.builtin.terms import Kind, Term, make, unused, var
 from prover.search.node import State, Step
 from prover.search.policy import Proposal
@@ -71,10 +71,12 @@ async def _search(goal: Goal, loop: Loop) -> AsyncGenerator[bool, None]:
             continue
         true |= found
         facts, wrong = await samples.measure(true, goal.target)
-        counts = [f for f in facts if f.term in bounds and all(a.type == "Nat" for a in f.term.args)]
+        counts = _counts([fact for fact in facts if fact.term in bounds])
+        generous = False
         while len(offered) < VARIANTS:
             pool = [fact for fact in facts if fact.term not in banned]
-            chosen = selection.select(pool, wrong, base=selection.strongest(counts))
+            base = selection.strongest(selection.largest_inductive(pool)) if generous else counts
+            chosen = selection.select(pool, wrong, base=base)
             if chosen is None:
                 break
             invariant = [fact.term for fact in chosen]
@@ -85,16 +87,29 @@ async def _search(goal: Goal, loop: Loop) -> AsyncGenerator[bool, None]:
                     step = goal.node.steps[-1]
                     yield True
                     stuck = _unproved(step, [*loop.given, *invariant])
-            # Next time do without what could not be proved, or else without the most complex fact.
-            spare = [
+            # Next, do without the facts that could not be proved. If there are none to blame, the
+            # samples missed a state, so take every fact that says something of its own.
+            spare = {
                 fact.term
-                for fact in sorted(chosen, key=lambda fact: (fact.term not in stuck, -fact.cost))
-                if fact not in counts
+                for fact in chosen
+                if fact.term in stuck
                 and selection.select([f for f in pool if f is not fact], wrong) is not None
-            ]
-            if not spare:
+            }
+            if generous and not spare:
                 break
-            banned |= stuck.intersection(spare) or {spare[0]}
+            generous = generous or not spare
+            banned |= spare
+
+
+def _counts(bounds: list[Fact]) -> list[Fact]:
+    """The bounds on indices and sizes, which proofs need even where the samples do not show it."""
+    facts = [f for f in bounds if all(side.type == "Nat" for side in f.term.args)]
+    facts = selection.strongest(sorted(facts, key=lambda fact: fact.cost))
+    for equation in [f for f in facts if " = " in f.term.name]:
+        size = next((s for s in equation.term.args if s.calls("Array.size", "List.length")), None)
+        if equation in facts and size:
+            facts = [f for f in facts if f is equation or size not in f.term.walk()]
+    return facts
 
 
 def _unproved(step: Step, invariant: list[Term]) -> set[Term]:

@@ -43,9 +43,9 @@ def select(facts: Sequence[Fact], wrong: int, *, base: Sequence[Fact] = ()) -> l
 
 
 def strongest(facts: Sequence[Fact]) -> list[Fact]:
-    """The facts that the others do not imply, the cheaper of two that say the same."""
+    """The facts that no single other one implies; the cheaper of two that say the same."""
     kept = list(facts)
-    for fact in sorted(facts, key=lambda fact: (-fact.cost, fact.fails.bit_count())):
-        if not fact.fails & ~_union(other.fails for other in kept if other is not fact):
+    for fact in sorted(facts, key=lambda fact: -fact.cost):
+        if any(other is not fact and not fact.fails & ~other.fails for other in kept):
             kept.remove(fact)
     return kept
