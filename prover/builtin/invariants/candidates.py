@@ -58,7 +58,7 @@ class Guesses:
                 moving[length(v)] = _first_length(self.start[v])
         moving |= {cursor.count: ZERO for cursor in self.loop.cursors}
         compared = [a for t in self.body.walk() if t.calls(*COMPARISONS) for a in t.args]
-        limits = [t for t in compared if t.type in NUMBERS and t.free <= self.fixed]
+        limits = [t for t in compared if t.type in NUMBERS and self._is_limit(t)]
         limits += [length(s) for s in self.sequences]
         for (t, first), u in product(moving.items(), [None, *_unique(limits)]):
             u = u or first
@@ -178,7 +178,12 @@ class Guesses:
         for position, (v, first) in enumerate(self.start.items()):
             steps = [update[position] for update in self.loop.updates]
             counts = any(s.calls("HAdd.hAdd") and s.args == (v, literal("1", "")) for s in steps)
-            if v.type == "Nat" and v not in self.loop.steady and (v.name in indices or counts) and not self.loop.cursors:
+            if (
+                v.type == "Nat"
+                and v not in self.loop.steady
+                and (v.name in indices or counts)
+                and not self.loop.cursors
+            ):
                 found.append((v, first))
             elif v.type == "Nat" and steps and all(s == _sum(v, literal("1", "")) for s in steps):
                 found.append((v, first))
@@ -243,7 +248,11 @@ class Guesses:
                 tests += [call("LT.lt", *found.args), call("LT.lt", *reversed(found.args))]
         tests += [part for test in tests if test.calls("And", "Or") for part in test.args]
         read = [e for cursor in self.loop.cursors for e in cursor.elements]
-        read += [t for t in self.body.walk() if t.calls("GetElem?.getElem!") and t.args[0].free <= self.fixed]
+        read += [
+            t
+            for t in self.body.walk()
+            if t.calls("GetElem?.getElem!") and t.args[0].free <= self.fixed
+        ]
         for element, v in product(_unique(read), self.values):
             if element.type == v.type and v.type in NUMBERS and v not in dict(self.counters):
                 tests += [call("LT.lt", element, v), call("LT.lt", v, element)]
@@ -278,7 +287,10 @@ class Guesses:
     def _at_j(self, term: Term) -> Iterator[Term]:
         """A term about the current position, as one about position `j`."""
         indices = [t.args[1] for t in term.walk() if t.calls(*LOOKUPS)]
-        places = [{place: self.j} for place in [*(c for c, _ in self.counters), *indices]]
+        counters = [counter for counter, _ in self.counters]
+        if any(len(index.free & {c.name for c in counters}) > 1 for index in indices):
+            counters = []
+        places = [{place: self.j} for place in [*counters, *indices]]
         for cursor in self.loop.cursors:
             whole = cursor.whole.args[0] if cursor.whole.calls("Array.toList") else cursor.whole
             element = self.j if cursor in self.ranges else _at(whole, self.j)
@@ -305,6 +317,10 @@ class Guesses:
                     yield _compare(low, "<", j), _compare(j, "<", high)
                     yield _compare(low, "≤", j), _compare(j, "≤", high)
 
+    def _is_limit(self, number: Term) -> bool:
+        sized = {v.name for v in self.values if v.head_type in SEQUENCES}
+        return number.free <= self.fixed | sized and not number.calls(*LOOKUPS)
+
     def _closed(self, term: Term) -> bool:
         return term.free <= self.fixed | self.moving
 
@@ -324,7 +340,9 @@ def total(term: Term, *, in_bounds: bool = False) -> Term:
     def change(found: Term) -> Term | None:
         if found.calls("GetElem.getElem") and len(found.args) == 3:
             return call("GetElem?.getElem!", *map(total, found.args[:2]), type=found.type)
-        if found.kind == Kind.MATCH and all(d.calls("GetElem?.getElem?") for d in found.discriminants):
+        if found.kind == Kind.MATCH and all(
+            d.calls("GetElem?.getElem?") for d in found.discriminants
+        ):
             values = [_at(*lookup.args) for lookup in found.discriminants]
             for function, binders in zip(found.alternatives, found.layout[2:], strict=True):
                 if binders == len(values) and function.args[0].name == values[0].type:

@@ -33,6 +33,8 @@ class Loop:
     start: list[Term]
     step: Term
     """The next state as a tuple. Where the loop ends, the state as it is."""
+    onward: Term
+    """Like `step`, but it goes on where a test would end the loop."""
     body: Term
     """The text that conditions and stored values are read from."""
     updates: list[list[Term]] = field(default_factory=list)
@@ -106,6 +108,7 @@ def from_recursion(body: Body, taken: frozenset[str]) -> Loop | None:
         state=state,
         start=varying(body.call.args),
         step=body.term,
+        onward=body.term,
         body=body.term,
     )
     same = tuple_of(state)
@@ -139,6 +142,7 @@ def from_recursion(body: Body, taken: frozenset[str]) -> Loop | None:
         loop.step = follow(body.term)
     except _NotTail:
         return None
+    loop.onward = _without_exits(loop.step, same)
     for index, variable in enumerate(state):
         if variable.head_type == "List" and not loop.ghosts:
             _add_prefix(loop, index, taken | {t.name for t in body.term.walk()})
@@ -147,6 +151,15 @@ def from_recursion(body: Body, taken: frozenset[str]) -> Loop | None:
 
 class _NotTail(Exception):
     pass
+
+
+def _without_exits(step: Term, same: Term) -> Term:
+    def change(term: Term) -> Term | None:
+        if term.calls("ite", "cond") and same in term.args[1:]:
+            return _without_exits(term.args[2 if term.args[1] == same else 1], same)
+        return None
+
+    return step.rewrite(change)
 
 
 def _add_prefix(loop: Loop, index: int, taken: frozenset[str]) -> None:
@@ -188,20 +201,26 @@ def from_iteration(found: Term, taken: frozenset[str]) -> Loop | None:
     if found.calls("List.foldl"):
         body = project(function.applied(now, element))
         resumed = found.having(function, now, remaining)
-        following = make("({0} + 1, {1})", count, body)
+        following = onward = make("({0} + 1, {1})", count, body)
     else:
         body = project(function.applied(element, now))
         resumed = found.having(found.args[0].having(remaining, now, function))
         template = "match Id.run {1} with | .yield next => ({0} + 1, next) | .done _ => {2}"
         following = make(template, count, body, same)
-    each = Term(Kind.FUN, element.name, (literal(element.type, "Type"), following))
+        onward = make(template, count, body, make("({0} + 1, {1})", count, now))
+
+    def at_element(value: Term) -> Term:
+        each = Term(Kind.FUN, element.name, (literal(element.type, "Type"), value))
+        return make("{0}[{1}]?.elim {2} {3}", whole, count, same, each, type=same.type)
+
     done = call("List.take", count, whole, type=whole.type)
     return Loop(
         result=found,
         resumed=resumed,
         state=state,
         start=[ZERO, *start],
-        step=make("{0}[{1}]?.elim {2} {3}", whole, count, same, each, type=same.type),
+        step=at_element(following),
+        onward=at_element(onward),
         body=body,
         exits=[now],
         cursors=[Cursor(whole, done, count, (element,))],

@@ -33,7 +33,13 @@ async def by_invariant(goal: Goal) -> Rounds:
     if goal.own_calls(goal.target.walk(), recursive=False) and "unfold" not in goal.history:
         return
     # What a branch's condition says may be needed, so a loop in a branch waits for the split.
-    branches = [b for t in closed for b in (t.alternatives if t.kind == Kind.MATCH else t.args[1:] if t.calls("ite", "dite") else ())]
+    branches = [
+        b
+        for t in closed
+        for b in (
+            t.alternatives if t.kind == Kind.MATCH else t.args[1:] if t.calls("ite", "dite") else ()
+        )
+    ]
     inside = {term for branch in branches for term in branch.walk()}
     if inside.issuperset([*calls, *(loop.result for loop in iterations)]):
         late += 2.5

@@ -78,7 +78,9 @@ class Samples:
         ending, *columns = await self._run(self.mixed, [resumed, *terms], MIXED_STATES)
         facts = [
             Fact(guess, now.fails, later.fails, cost)
-            for (guess, cost), now, later in zip(guesses.items(), columns[::2], columns[1::2], strict=True)
+            for (guess, cost), now, later in zip(
+                guesses.items(), columns[::2], columns[1::2], strict=True
+            )
             if now.fails and not later.error
         ]
         return facts, ending.fails
@@ -100,19 +102,25 @@ def _context(loop: Loop, *, mixed: bool) -> tuple[list[str], list[tuple[str, str
     """Binders to draw at random, and the definitions that make a state of them."""
     whole = tuple_of(loop.state)
     packed = var("loop'state", whole.type)
-    step = loop.step.swap(dict(zip(loop.state, parts_of(packed, loop.state), strict=True)))
+    unpack = dict(zip(loop.state, parts_of(packed, loop.state), strict=True))
     start = tuple_of(loop.start).text
+
+    def function(step: Term) -> str:
+        return f"fun ({packed.name} : {whole.type}) => ({step.swap(unpack).text} : {whole.type})"
+
     binders = ["(loop'time : Fin 5)"]
     definitions = [
-        ("loop'step", f"fun ({packed.name} : {whole.type}) => ({step.text} : {whole.type})"),
+        ("loop'step", function(loop.step)),
         ("loop'now", f"Nat.repeat loop'step (loop'time.val + loop'time.val / 4 * 9) {start}"),
     ]
     now = parts_of(var("loop'now", whole.type), loop.state)
     if not mixed:
         definitions += [(v.name, value.text) for v, value in zip(loop.state, now, strict=True)]
         return binders, definitions + [(g.name, value.text) for g, value in loop.ghosts.items()]
-    binders.append("(loop'other : Fin 5)")
-    definitions.append(("loop'then", f"Nat.repeat loop'step loop'other.val {start}"))
+    binders += ["(loop'other : Fin 5)", "(loop'past : Fin 4)"]
+    definitions.append(
+        ("loop'then", f"Nat.repeat ({function(loop.onward)}) loop'other.val {start}")
+    )
     then = parts_of(var("loop'then", whole.type), loop.state)
     for v, here, there in zip(loop.state, now, then, strict=True):
         choices = [here.text, here.text, there.text]
@@ -123,6 +131,7 @@ def _context(loop: Loop, *, mixed: bool) -> tuple[list[str], list[tuple[str, str
         tests = "".join(
             f"if {v.name}'pick.val = {n} then {c} else " for n, c in enumerate(choices[1:])
         )
+        tests = f"if loop'past.val = 3 then {there.text} else {tests}"
         definitions.append((v.name, f"({tests}{choices[0]} : {v.type})"))
     definitions += [(ghost.name, value.text) for ghost, value in loop.ghosts.items()]
     definitions.append(("loop'next", f"loop'step {whole.text}"))

@@ -24,10 +24,22 @@ def holdGoal (goal : Goal) (name : String) (mvar : MVarId) : TermElabM Json := d
     statement: $(toString statement.hash), names: $(toString names)
   }
 
-/-- Takes over a hole's goal for a search. -/
+/--
+Takes over a hole's goal for a search. Where it can, it goes back to the environment above the
+declaration, in which a library search does not find the very theorem that is to be proved.
+-/
 def adoptGoal : Handler := fun request => do
   let id ← field request "id"
-  onGoal request fun goal => holdGoal goal id goal.mvar
+  onGoal request fun goal => do
+    let mut constants := (← instantiateMVars (← goal.mvar.getType)).getUsedConstants
+    for decl in ← getLCtx do
+      for term in decl.type :: decl.value?.toList do
+        constants := constants ++ (← instantiateMVars term).getUsedConstants
+    let scope := goal.site.scope
+    if constants.all goal.site.env.contains && goal.currNamespace == scope.currNamespace
+        && goal.openDecls.length == scope.openDecls.length then
+      setEnv (goal.site.env.setExporting (← getEnv).isExporting)
+    holdGoal goal id goal.mvar
 
 private def introduce (statement : Expr) (count : Nat) : MetaM MVarId := do
   return (← (← mkFreshExprSyntheticOpaqueMVar statement).mvarId!.introNP count).2

@@ -36,7 +36,7 @@ private def quieten (tactics : Syntax) : CoreM Syntax := do
 private def runScript (goal : MVarId) (script : String) : TermElabM (Syntax × List MVarId) := strictly do
   let tactics ← parseWith Parser.Tactic.tacticSeq script
   withTheReader Core.Context ({ · with fileMap := script.toFileMap, ref := tactics }) do
-    let left ← Tactic.run goal <| withReader ({ · with recover := false }) <|
+    let left ← withSaveInfoContext <| Tactic.run goal <| withReader ({ · with recover := false }) <|
       Tactic.withTacticInfoContext tactics do
         Tactic.evalTactic (← quieten tactics)
         Term.synthesizeSyntheticMVarsNoPostponing
@@ -77,10 +77,14 @@ def runTactics : Handler := fun request => do
     let mut unsound := #[]
     for name in used do
       unless isOwn before name && !lemmas.any (·.1 == name) do continue
+      let user := privateToUserName name
+      if (before.findAsync? name).any (·.kind matches .thm | .axiom)
+          && !goal.site.env.contains name && !user.isInternalDetail && !isReservedName before name then
+        throwError "`{user}` cannot be used in its own proof"
       let axioms := (← collectAxioms name).filter fun name =>
         ![``propext, ``Classical.choice, ``Quot.sound].contains name
       if !axioms.isEmpty && (goal.site.env.contains name || axioms.contains name) then
-        unsound := unsound.push (toString (privateToUserName name), axioms.map toString)
+        unsound := unsound.push (toString user, axioms.map toString)
     let trees := (← getInfoTrees).toArray
     let subgoals ← left.mapIdxM fun index mvar => holdGoal goal s!"{id}.{index}" mvar
     return json% {
