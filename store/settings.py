@@ -68,6 +68,7 @@ class Settings(BaseSettings):
     files_per_step: PositiveInt = 4
 
     allowed_hosts: Annotated[list[str], NoDecode] = []
+    mathlib_url: str = "https://github.com/leanprover-community/mathlib4"
     max_budget: PositiveFloat = 600
     max_search_seconds: PositiveFloat = 3600
     max_build_seconds: PositiveFloat = 3600
@@ -87,8 +88,9 @@ class Settings(BaseSettings):
     @classmethod
     def load(cls, **overrides: Any) -> Self:
         """Read the environment, which wins, and the settings file."""
+        arguments: dict[str, Any] = {"_env_file": settings_file(), **overrides}
         try:
-            return cls(_env_file=settings_file(), **overrides)
+            return cls(**arguments)
         except ValidationError as error:
             faults = (f"LEMMABOT_{str(e['loc'][0]).upper()}: {e['msg']}." for e in error.errors())
             raise SettingsError(" ".join(faults)) from None

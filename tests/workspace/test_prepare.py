@@ -1,0 +1,160 @@
+"""The fetch phase, against the fake GitHub's git server and real Lake."""
+
+import itertools
+import json
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+import pytest
+
+from bot.github import App
+from prover.lean.process import Limits
+from prover.lean.project import Runner
+from store.settings import Settings
+from tests.fake_github.repos import Gitlink, Symlink
+from tests.projects import from_git, from_path, project
+from workspace.errors import FetchError, Refused
+from workspace.prepare import Pull, Workspace
+from workspace.remotes import Remotes
+from workspace.shelf import Shelf
+
+BASE = project("App", {"Basic": "def one := 1\n"})
+
+
+@pytest.fixture
+def prepare(github, bwrap, runner, tmp_path):
+    """Takes a pull request through the fetch phase. Returns its folder, and a sandboxed Lake."""
+    app, folders = App(Settings(**github.settings)), itertools.count()
+    hosts = frozenset({urlsplit(github.url).netloc})
+
+    async def run(pull, *, furnish=True, **changed):
+        workspace = Workspace(
+            folder=tmp_path / f"job{next(folders)}",
+            cache=Shelf(tmp_path / "cache"),
+            scope=str(pull.repo.id),
+            remotes=Remotes(home=github.url, hosts=hosts, token=lambda: app.read_token(77)),
+            bwrap=bwrap,
+            limits=Limits(seconds=300),
+            max_bytes=2**20,
+            mathlib_url=f"{github.url}/community/mathlib4",
+        )
+        workspace = replace(workspace, **changed)
+        facts = {"number": pull.number, "fork": pull.fork, "private": pull.repo.private}
+        fetched = await workspace.fetch(
+            Pull(url=pull.repo.url, head=pull.head, base_ref="main", **facts)
+        )
+        tree = await workspace.check_out(fetched, pull.head, "head")
+        sandbox = await workspace.furnish(fetched, tree, [tree.root] if furnish else [])
+        return tree.root, await Runner.at(tree.root, sandbox=sandbox)
+
+    return run
+
+
+async def test_the_cache_holds_the_base_branchs_build_and_never_a_pull_requests(github, prepare):
+    repo = github.create_repo("acme/app", BASE)
+    root, lake = await prepare(repo.open_pull({"App/First.lean": "import App.Basic\n"}))
+    built = (await lake.run("lake", "build")).stdout
+    assert "Built App.First" in built
+    assert "Built App.Basic" not in built
+
+    repo.push({"App/Later.lean": "def two := 2\n"})
+    root, lake = await prepare(repo.open_pull({"App/Second.lean": ""}))
+    oleans = {file.stem for file in root.glob(".lake/**/*.olean")}
+    assert oleans == {"Basic", "Later"}
+
+
+async def test_private_dependencies_and_submodules(github, prepare):
+    secret = project("Secret", {"Key": "def key := 42\n"})
+    secret = github.create_repo("acme/secret", secret, private=True)
+    vendor = project("Vendor", {"Tool": "def tool := 7\n"})
+    vendor = github.create_repo("acme/vendor", vendor, private=True)
+    files = project(
+        "App", {"Basic": ""}, requires=[from_git("secret", secret), from_path("vendor", "vendor")]
+    )
+    files[".gitmodules"] = '[submodule "v"]\n\tpath = vendor\n\turl = ../vendor.git\n'
+    repo = github.create_repo("acme/app", files | {"vendor": Gitlink(vendor.head)})
+    change = {"App/Use.lean": "import Secret.Key\nimport Vendor.Tool\n#guard key + tool = 49\n"}
+
+    root, lake = await prepare(repo.open_pull(change))
+    built = await lake.run("lake", "build")
+    assert built.code == 0, built.stdout + built.stderr
+    stored = b"".join(file.read_bytes() for file in root.rglob("*") if file.is_file())
+    assert not any(token.encode() in stored for token in github.tokens)
+
+    # A stranger's build could print them, and the caches that the first job filled are not theirs.
+    with pytest.raises(FetchError, match=r"vendor\.git: it is private"):
+        await prepare(repo.open_pull(change, fork=True))
+
+
+async def test_a_fork_of_a_private_repository_cannot_name_further_private_ones(github, prepare):
+    other = github.create_repo("acme/other", project("Other", {"A": ""}), private=True)
+    repo = github.create_repo("acme/app", BASE, private=True)
+    change = project("App", {}, requires=[from_git("other", other)])
+    with pytest.raises(FetchError, match="it is private"):
+        await prepare(repo.open_pull(change, fork=True))
+    root, _ = await prepare(repo.open_pull(change))
+    assert (root / ".lake/packages/other/Other/A.lean").exists()
+
+
+async def test_links_that_leave_the_checkout_and_committed_output_are_dropped(
+    github, prepare, tmp_path
+):
+    (outside := tmp_path / "outside").mkdir()
+    (outside / "secret").write_text("secret")
+    files = {
+        "App/Absolute.lean": Symlink(outside / "secret"),
+        "App/Relative.lean": Symlink("../../../outside/secret"),
+        "App/Chain.lean": Symlink("Absolute.lean"),
+        "App/Loop.lean": Symlink("Loop.lean"),
+        "App/Planted.lean": Symlink("../.lake/planted"),
+        "App/Inside.lean": Symlink("Basic.lean"),
+        "lake-manifest.json": Symlink(outside / "written"),
+        ".lake": Symlink(outside),
+        "sub/.lake/build/lib/App.olean": "forged",
+    }
+    root, _ = await prepare(github.create_repo("acme/app", BASE).open_pull(files), furnish=False)
+    assert sorted(file.name for file in (root / "App").iterdir()) == ["Basic.lean", "Inside.lean"]
+    assert not (root / ".lake").is_symlink()
+    assert not (root / "sub/.lake").exists()
+    assert not (root / ".git").exists()
+    assert [file.name for file in outside.iterdir()] == ["secret"]
+
+
+@pytest.mark.parametrize(
+    ("package", "message"),
+    [
+        ({"url": "https://example.com/a/b"}, "LEMMABOT_ALLOWED_HOSTS"),
+        ({"name": "../../escape"}, "packages: 0: name"),
+        ({"rev": "--upload-pack=true"}, "packages: 0: rev"),
+    ],
+)
+async def test_a_manifest_is_untrusted(github, prepare, package, message):
+    repo = github.create_repo("acme/app", {"README": ""})
+    manifest = json.dumps({"packages": [from_git("dep", repo) | package]})
+    with pytest.raises(Refused, match=message):
+        await prepare(repo.open_pull(BASE | {"lake-manifest.json": manifest}))
+
+
+async def test_a_checkout_past_the_limit_is_refused(github, prepare):
+    pull = github.create_repo("acme/app", BASE).open_pull({"big": b"x" * 2**21})
+    with pytest.raises(Refused, match="limit of 1 MiB"):
+        await prepare(pull)
+
+
+async def test_mathlibs_cache_tool_runs_only_from_a_published_revision(github, prepare):
+    tool = """
+def main : IO Unit := do
+  IO.FS.createDirAll ".lake/build"
+  IO.FS.writeFile ".lake/build/downloaded" ((← IO.getEnv "MATHLIB_CACHE_DIR").getD "")
+"""
+    files = project("Mathlib", {"A": ""}, extra='[[lean_exe]]\nname = "cache"\nroot = "Cache"\n')
+    mathlib = github.create_repo("community/mathlib4", files | {"Cache.lean": tool})
+    mathlib.git("update-ref", "refs/heads/master", mathlib.head)
+    proposed = mathlib.open_pull({"Cache.lean": tool + "-- from a fork\n"}, fork=True).head
+    repo = github.create_repo("acme/app", {"README": ""})
+
+    for revision, downloaded in [(mathlib.head, True), (proposed, False)]:
+        change = project("App", {"B": ""}, requires=[from_git("mathlib", mathlib, revision)])
+        root, _ = await prepare(repo.open_pull(change))
+        assert (root / ".lake/packages/mathlib/Mathlib/A.lean").exists()
+        assert (root / ".lake/packages/mathlib/.lake/build/downloaded").exists() == downloaded

@@ -1,0 +1,1 @@
+"""A commit in, a Lake project out: checkout, dependencies and build caches."""

@@ -1,0 +1,166 @@
+"""A commit's files, submodules included, in a folder with no `.git` and no link that leaves it."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from git import Git
+
+from prover.lean import lakefile
+from workspace.errors import Refused
+from workspace.remotes import Remotes, git_in
+from workspace.shelf import Shelf, remove
+
+MAX_ENTRIES = 200_000
+MAX_SUBMODULES = 100
+CONFIGURATION = (*lakefile.NAMES, "lake-manifest.json", "lean-toolchain")
+_SUBMODULE = "160000"
+
+
+@dataclass(frozen=True)
+class Entry:
+    mode: str
+    digest: str
+    size: int
+    path: str
+
+
+def entries(git: Git, commit: str, *, max_bytes: int) -> list[Entry]:
+    """What `commit` holds. It is refused if it would unpack to more than the limits."""
+    listing = git.ls_tree("-r", "-l", "-z", commit, as_process=True)
+    found: list[Entry] = []
+    rest, total = b"", 0
+    # Read in pieces: a few trees that name each other can list billions of files.
+    while chunk := listing.stdout.read(2**16):
+        *lines, rest = (rest + chunk).split(b"\0")
+        for line in lines:
+            facts, _, path = line.partition(b"\t")
+            mode, _, digest, size = facts.decode().split()
+            found.append(Entry(mode, digest, int(size.replace("-", "0")), os.fsdecode(path)))
+            total += found[-1].size
+        if total > max_bytes or len(found) > MAX_ENTRIES:
+            raise Refused(
+                f"The checkout is larger than the limit of {max_bytes / 2**20:.0f} MiB "
+                f"or {MAX_ENTRIES:,} files."
+            )
+    listing.wait()
+    return found
+
+
+def has(git: Git, commit: str) -> bool:
+    return bool(git.rev_parse("-q", "--verify", f"{commit}^{{commit}}", with_exceptions=False))
+
+
+@dataclass(frozen=True)
+class Mirrors:
+    """Bare repositories that are kept between jobs, so that a fetch brings only what is new."""
+
+    shelf: Shelf
+    scope: str
+    """Jobs of different scopes share nothing."""
+
+    @asynccontextmanager
+    async def open(self, url: str) -> AsyncIterator[Git]:
+        name = f"{self.scope}-git-{hashlib.sha256(url.encode()).hexdigest()[:16]}"
+        async with self.shelf.hold(name) as folder:
+            git = git_in(folder)
+            if not (folder / "objects").exists():
+                git.init("--bare", "--quiet", "--template=")
+            # What a killed git left. The mirror is ours alone now.
+            for stale in (*folder.glob("*.lock"), *folder.glob("refs/**/*.lock")):
+                stale.unlink()
+            git.update_environment(GIT_DIR=str(folder))
+            yield git
+
+
+@dataclass(kw_only=True)
+class Tree:
+    root: Path
+    remotes: Remotes
+    max_bytes: int
+    files: list[str] = field(default_factory=list)
+    """Paths from `root`, those in submodules too."""
+    submodules: list[Path] = field(default_factory=list)
+    _bytes: int = 0
+
+    async def fill(self, url: str, commit: str, *, own: Mirrors, others: Mirrors) -> None:
+        """Write out a commit that is in one of our `own` mirrors. Submodules go to the `others`."""
+        pending = [(url, commit, Path())]
+        for count, (url, commit, prefix) in enumerate(pending):
+            if count > MAX_SUBMODULES:
+                raise Refused(f"There are more submodules than the limit of {MAX_SUBMODULES}.")
+            async with (others if count else own).open(url) as git:
+                if count and not has(git, commit):
+                    self.remotes.fetch(git, url, f"+{commit}:refs/pinned", options=("--depth=1",))
+                pending += self._unpack(git, url, commit, prefix)
+        self.submodules = [self.root / prefix for _, _, prefix in pending[1:]]
+        lean = [name for name in self.files if name.endswith(".lean")]
+        if not all(name.isprintable() for name in lean):
+            raise Refused("A Lean file's name is not UTF-8, or holds a control character.")
+        drop_escaping_links(self.root, self.files)
+
+    def packages(self) -> list[Path]:
+        """The folders that hold a lakefile, outermost first."""
+        found = {(self.root / f).parent for f in self.files if Path(f).name in lakefile.NAMES}
+        return sorted(found)
+
+    def _unpack(self, git: Git, url: str, commit: str, prefix: Path) -> list[tuple[str, str, Path]]:
+        """Returns the URL, commit and place of each submodule."""
+        folder = self.root / prefix
+        if folder.resolve() != folder:
+            raise Refused(f"The submodule {prefix} is behind a symbolic link.")
+        folder.mkdir(parents=True, exist_ok=True)
+        listed = entries(git, commit, max_bytes=self.max_bytes - self._bytes)
+        self._bytes += sum(entry.size for entry in listed)
+        with tempfile.TemporaryDirectory() as scratch:
+            env = {"GIT_INDEX_FILE": f"{scratch}/index", "GIT_WORK_TREE": str(folder)}
+            git.read_tree("-u", "--reset", commit, env=env)
+        pinned = {}
+        for entry in listed:
+            parts = entry.path.split("/")
+            if ".lake" in parts:  # Committed build output could be anything.
+                if os.path.lexists(lake := folder.joinpath(*parts[: parts.index(".lake") + 1])):
+                    remove(lake)
+            elif entry.mode == _SUBMODULE:
+                pinned[entry.path] = entry.digest
+            else:
+                self.files.append((prefix / entry.path).as_posix())
+        urls = _submodule_urls(git, commit) if pinned else {}
+        return [
+            (self.remotes.resolve(urls[path], beside=url), digest, prefix / path)
+            for path, digest in pinned.items()
+            if path in urls
+        ]
+
+
+def _submodule_urls(git: Git, commit: str) -> dict[str, str]:
+    """By path, leaving out those that git itself would not check out."""
+    listed = git.config("-z", "--list", f"--blob={commit}:.gitmodules", with_exceptions=False)
+    config = dict(item.partition("\n")[::2] for item in listed.split("\0"))
+    sections = [key.removesuffix(".path") for key in config if key.endswith(".path")]
+    return {
+        config[f"{section}.path"]: config[f"{section}.url"]
+        for section in sections
+        if f"{section}.url" in config and config.get(f"{section}.update") != "none"
+    }
+
+
+def drop_escaping_links(root: Path, files: list[str]) -> None:
+    """Remove, from the disk and from `files`, each link that leads to no file of the checkout.
+
+    A link into `.lake` goes too, since a build can put a further link there.
+    """
+
+    def escapes(link: Path) -> bool:
+        target = Path(os.path.realpath(link))
+        return not (target.is_relative_to(root) and os.path.exists(target))
+
+    links = [name for name in files if (root / name).is_symlink()]
+    dropped = {name for name in links if escapes(root / name)}
+    for name in dropped:
+        (root / name).unlink()
+    files[:] = [name for name in files if name not in dropped]
