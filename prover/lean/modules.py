@@ -20,8 +20,10 @@ Edits = Mapping[Path, str]
 class Modules:
     """All paths are resolved ones."""
 
-    def __init__(self, texts: Mapping[Path, str], *, sandbox: Sandbox | None = None) -> None:
-        self._texts, self._sandbox = texts, sandbox
+    def __init__(self, *, sandbox: Sandbox | None = None) -> None:
+        self.texts: Mapping[Path, str] = {}
+        """The files that may be edited, as they were read."""
+        self._sandbox = sandbox
         self._within = sandbox.root.resolve() if sandbox else None
         self._projects: dict[Path, Project] = {}
         self._unloadable: dict[Path, LemmabotError] = {}
@@ -32,11 +34,12 @@ class Modules:
         """Projects in which imports did not build as they stand."""
         self._building = asyncio.Lock()
 
-    async def load(self) -> None:
-        """Load the files' projects, and read their modules' headers."""
+    async def load(self, files: Iterable[Path]) -> None:
+        """Load the files' projects, unless that was done, and read their modules' headers."""
         owned = defaultdict(list)
-        for file in self._texts:
-            if root := lake.root_of(file, within=self._within):
+        for file in files:
+            root = lake.root_of(file, within=self._within)
+            if root and root not in self._projects and root not in self._unloadable:
                 owned[root].append(file)
         for root, sources in owned.items():
             try:
@@ -113,7 +116,7 @@ class Modules:
                 if modules := [m for file, m in project.modules.items() if file in targets]:
                     runner = project.runner
                     if edits is not None:
-                        runner = self._stage(self._texts, edits).builder(project)
+                        runner = self._stage(self.texts, edits).builder(project)
                     errors, known = await lake.failing(runner, modules), project.files()
                     # What failed outside our modules is laid at the project's door.
                     failed |= {known.get(n, project.root): error for n, error in errors.items()}
@@ -121,8 +124,8 @@ class Modules:
 
     def _stage(self, scope: Iterable[Path], edits: Edits) -> Shadow:
         self._shadow = self._shadow or Shadow(self._projects.values())
-        for file in filter(self._is_module, self._texts.keys() & scope):
-            self._shadow.write(file, edits.get(file, self._texts[file]))
+        for file in filter(self._is_module, self.texts.keys() & scope):
+            self._shadow.write(file, edits.get(file, self.texts[file]))
         return self._shadow
 
     def _is_module(self, file: Path) -> bool:

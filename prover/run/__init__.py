@@ -14,7 +14,7 @@ from prover.run.passes import Passes
 from prover.run.report import Activity, Listener, Report
 from prover.run.work import Work
 
-__all__ = ["Activity", "Report", "prove"]
+__all__ = ["Activity", "Report", "may_have_holes", "prove"]
 
 
 async def prove(
@@ -23,18 +23,21 @@ async def prove(
     *,
     sandbox: Sandbox | None = None,
     on_event: Listener | None = None,
+    modules: Modules | None = None,
 ) -> Report:
     """Prove the holes in files and folders. The files change only if `options.write` is set.
 
     Raises `InputError` for a path that cannot be meant. Trouble with one file or project goes
     into `Report.failures`, and the rest is done. Cancelling kills every Lean process.
+    A caller that has loaded the projects already passes its `modules`.
     """
     report, listen = Report(), on_event or (lambda _: None)
     works = _read(files.find(paths), report, sandbox)
     # One file is shown to Lean in any case, so that its errors are reported.
     if len(works) > 1 and not options.repair:
-        works = [work for work in works if _may_have_holes(work)]
-    modules = Modules({work.path: work.text for work in works}, sandbox=sandbox)
+        works = [work for work in works if may_have_holes(work.text)]
+    modules = modules or Modules(sandbox=sandbox)
+    modules.texts = {work.path: work.text for work in works}
 
     def write(work: Work) -> None:
         if options.write and work.after != work.text and not work.failure:
@@ -51,9 +54,9 @@ async def prove(
     with contextlib.closing(modules):
         passes = Passes(works, modules, options, listen)
         listen(Activity("Loading the project"))
-        await passes.unless_stopped(modules.load)
+        await passes.unless_stopped(lambda: modules.load(modules.texts))
         if len(works) > 1 and options.repair:
-            whole = [work.path for work in works if not _may_have_holes(work)]
+            whole = [work.path for work in works if not may_have_holes(work.text)]
             sound = await passes.unless_stopped(lambda: modules.building(whole)) or set()
             passes.works = works = [work for work in works if work.path not in sound]
         await passes.search(done=lambda work: write(work) if stands_alone(work) else None)
@@ -90,6 +93,6 @@ def _read(paths: list[Path], report: Report, sandbox: Sandbox | None) -> list[Wo
     return works
 
 
-def _may_have_holes(work: Work) -> bool:
+def may_have_holes(text: str) -> bool:
     """Lean decides what is a hole. This only spares it the files that cannot have one."""
-    return "sorry" in work.text or "admit" in work.text
+    return "sorry" in text or "admit" in text
