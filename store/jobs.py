@@ -44,6 +44,11 @@ def latest(db: Session, repository_id: int, head_sha: str) -> Job | None:
     return db.scalar(same.order_by(Job.id.desc()).limit(1))
 
 
+def any_of(db: Session, installation_id: int, repository_id: int) -> bool:
+    theirs = select(Job.id).filter_by(installation_id=installation_id, repository_id=repository_id)
+    return db.scalar(theirs.limit(1)) is not None
+
+
 def start(db: Session, job_id: int) -> None:
     queued = update(Job).where(Job.id == job_id, Job.state == JobState.QUEUED)
     db.execute(queued.values(state=JobState.RUNNING, started_at=now()))
@@ -61,6 +66,12 @@ def end(db: Session, job_id: int, state: JobState, reason: str | None = None) ->
 
 def cancel(db: Session, job_id: int, reason: str) -> bool:
     return end(db, job_id, JobState.CANCELLED, reason)
+
+
+def fail(db: Session, job_id: int, reason: str) -> None:
+    """End a job as failed, and queue the step that says so."""
+    if end(db, job_id, JobState.FAILED, reason):
+        steps.add_for(db, db.get_one(Job, job_id), "fail", Queue.QUICK)
 
 
 def set_published(db: Session, job_id: int, published: dict[str, Any]) -> None:

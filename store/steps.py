@@ -73,7 +73,7 @@ def claim(db: Session, queue: Queue, *, seconds: float) -> Step | None:
         )
         try:
             with db.begin_nested():
-                step = db.scalar(take.returning(Step))
+                step: Step | None = db.scalar(take.returning(Step))
         except IntegrityError:  # Another worker has just entered its lane.
             continue
         if step:
@@ -103,6 +103,10 @@ def _change(db: Session, step: Step, **values: Any) -> None:
 
 def renew(db: Session, step: Step, *, seconds: float) -> None:
     _change(db, step, due_at=now() + timedelta(seconds=seconds))
+
+
+def set_payload(db: Session, step: Step, payload: dict[str, Any]) -> None:
+    _change(db, step, payload=payload)
 
 
 def finish(db: Session, step: Step, *, error: str | None = None) -> None:

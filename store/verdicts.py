@@ -86,3 +86,12 @@ def recall(db: Session, repository_id: int, key: str) -> list[Proof] | None:
     same = select(StoredProof.proofs).filter_by(repository_id=repository_id, key=key)
     found = db.scalar(same.order_by(StoredProof.job_id.desc()).limit(1))
     return None if found is None else PROOFS.validate_python(found)
+
+
+def unproved(db: Session, job: Job, key: str) -> tuple[Job, Result] | None:
+    """The last job of the same pull request that left this goal open or refuted it."""
+    same = select(Job, Verdict).join(Verdict).options(undefer(Verdict.detail))
+    same = same.where(Job.repository_id == job.repository_id, Job.number == job.number)
+    same = same.where(Verdict.key == key, Verdict.status.in_([Status.OPEN, Status.REFUTED]))
+    found = db.execute(same.where(Job.id < job.id).order_by(Job.id.desc()).limit(1)).first()
+    return found and (found[0], as_result(found[1]))

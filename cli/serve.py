@@ -1,0 +1,17 @@
+"""`lemmabot serve`."""
+
+
+def serve() -> None:
+    """Run the web app, a worker and the scheduler on this machine, with no broker to install."""
+    from store.settings import Settings
+    from store.tables import Queue
+    from worker import processes
+
+    ctx = processes.open_context(Settings.load())
+    processes.supervise(
+        {
+            **processes.web_part(ctx),
+            **processes.worker_parts(ctx, [Queue.QUICK, Queue.SEARCH]),
+            **processes.beat_part(ctx.settings),
+        }
+    )

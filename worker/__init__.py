@@ -1,0 +1,1 @@
+"""Doing the queued work: proving pull requests, publishing, and housekeeping."""

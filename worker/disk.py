@@ -1,0 +1,64 @@
+"""Keeping a worker's disk within its caps."""
+
+import shutil
+from pathlib import Path
+
+from bot.context import Context
+from prover.errors import LemmabotError
+from store import jobs
+from store.settings import Settings
+from store.tables import Job
+from workspace.shelf import Shelf
+
+
+class DiskFull(LemmabotError):
+    """What failed meanwhile says nothing about the pull request."""
+
+
+def caches(settings: Settings) -> Shelf:
+    return Shelf(settings.data_dir / "cache")
+
+
+def checkouts(settings: Settings) -> Shelf:
+    return Shelf(settings.data_dir / "work")
+
+
+def scope(job: Job) -> str:
+    """How the names of a repository's cache entries begin."""
+    return f"{job.installation_id}.{job.repository_id}"
+
+
+def tidy(ctx: Context) -> None:
+    """Remove dead workers' checkouts, erased repositories' caches, and what is over the cap."""
+
+    def erased(entry: Path) -> bool:
+        installation, dot, repository = entry.name.partition("-")[0].partition(".")
+        with ctx.store.read() as db:
+            return bool(dot) and not jobs.any_of(db, int(installation), int(repository))
+
+    checkouts(ctx.settings).discard(lambda _: True)
+    caches(ctx.settings).discard(erased)
+    caches(ctx.settings).shrink(ctx.settings.max_cache_bytes)
+
+
+def make_room(ctx: Context) -> bool:
+    """Whether a job may start, after giving up as many caches as that takes."""
+
+    def short(_: object = None) -> bool:
+        return _free(ctx.settings) < ctx.settings.min_free_bytes
+
+    if short():
+        checkouts(ctx.settings).discard(lambda _: True)
+        caches(ctx.settings).discard(short)
+    return not short()
+
+
+def check(settings: Settings) -> None:
+    """Stop a running job before it takes the room that the database needs."""
+    if _free(settings) < settings.min_free_bytes / 2:
+        raise DiskFull("The worker's disk filled up.")
+
+
+def _free(settings: Settings) -> int:
+    folder = checkouts(settings).folder
+    return shutil.disk_usage(folder if folder.exists() else settings.data_dir).free

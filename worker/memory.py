@@ -1,0 +1,83 @@
+"""What earlier jobs of a repository spare this one."""
+
+from dataclasses import dataclass, field, replace
+
+from prover.document.model import Declaration
+from prover.document.text import Lines
+from prover.results import Edit, FileReport, Result, Status
+from prover.search.proof import Proof
+from store import sources, verdicts
+from store.database import Store
+from store.tables import Job
+
+SECOND_LOOK = 0.1
+"""The share of the budget for a goal that was left open before. New lemmas may have come."""
+
+
+@dataclass
+class Memory:
+    store: Store
+    job: Job
+    _earlier: dict[str, tuple[int, Result]] = field(default_factory=dict)
+    """For each goal that gets less than the budget: the job that last searched it, its result."""
+
+    def recall(self, key: str) -> list[Proof] | None:
+        with self.store.read() as db:
+            return verdicts.recall(db, self.job.repository_id, key)
+
+    def asked_for(self, declaration: Declaration) -> bool:
+        return self.job.only is not None and f".{declaration.name}".endswith(f".{self.job.only}")
+
+    def share(self, declaration: Declaration) -> float:
+        """How much of the budget the declaration gets."""
+        job = self.job
+        if self.asked_for(declaration) or (job.fresh and not job.only):
+            return 1
+        with self.store.read() as db:
+            found = verdicts.unproved(db, job, declaration.key)
+        if found is None:
+            return 0 if job.only else 1
+        earlier, result = found
+        # A proof that rested on an unproved theorem may be whole now.
+        stuck = result.status is Status.OPEN and not any(p.rests_on for p in result.proofs)
+        if not (job.only or (stuck and earlier.settings["budget"] >= job.settings["budget"])):
+            return 1
+        self._earlier[declaration.key] = earlier.id, result
+        return 0 if job.only else SECOND_LOOK
+
+    def restore(self, report: FileReport) -> FileReport:
+        """Where a short look settled nothing, say again what the full search found."""
+        return replace(report, results=[self._restore(r, report.before) for r in report.results])
+
+    def _restore(self, new: Result, text: str) -> Result:
+        found_more = new.status in (Status.PROVED, Status.REFUTED) or any(
+            proof.rests_on for proof in new.proofs
+        )
+        if found_more or new.key not in self._earlier:
+            return new
+        job_id, old = self._earlier[new.key]
+        with self.store.read() as db:
+            (before,) = sources.load(db, job_id, [old.file.as_posix()]).values()
+        return replace(
+            old,
+            file=new.file,
+            line=new.line,
+            end_line=new.end_line,
+            hole_lines=new.hole_lines,
+            declaration=new.declaration,
+            edits=_moved(old, before.decode(), text, new.line),
+            trees=new.trees,
+            attempts=new.attempts,
+            seconds=new.seconds,
+        )
+
+
+def _moved(old: Result, before: str, text: str, line: int) -> list[Edit]:
+    """The old edits for the declaration at its new `line`, or none if its text is not the same."""
+    if not old.edits:
+        return []
+    shift = Lines(text).offset((line, 0)) - Lines(before).offset((old.line, 0))
+    start, end = min(e.start for e in old.edits), max(e.end for e in old.edits)
+    if start + shift < 0 or before[start:end] != text[start + shift : end + shift]:
+        return []
+    return [Edit(e.start + shift, e.end + shift, e.replacement) for e in old.edits]

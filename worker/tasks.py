@@ -1,0 +1,81 @@
+"""The Celery tasks, and the programs that run and schedule them."""
+
+import socket
+
+from celery import signals
+
+from bot.context import Context
+from store import steps
+from store.settings import Settings
+from store.tables import Queue
+from worker import runner, stopping
+from worker.broker import Broker
+
+CHORES = {
+    "redeliver": (Queue.QUICK, 600),
+    "trim": (Queue.QUICK, 3600),
+}
+"""Steps that the scheduler asks for: by kind, their queue and the seconds between them."""
+
+_QUICK_SLOTS = 2
+_QUICK_SECONDS = 1800
+_RECYCLE_KIB = 2**20
+
+
+def run_worker(ctx: Context, queue: Queue) -> None:
+    """Work on one queue until told to stop. Each has its own pool, so none waits for another."""
+    broker, settings = Broker(ctx.settings), ctx.settings
+
+    @broker.celery.task(name=f"work.{queue}", time_limit=_time_limit(settings, queue))
+    def work() -> None:
+        runner.work(ctx, broker, queue)
+
+    @broker.celery.task(name="sweep")
+    def sweep() -> None:
+        runner.sweep(ctx, broker)
+
+    @broker.celery.task(name="chore")
+    def chore(kind: str) -> None:
+        with ctx.store.write() as db:
+            steps.add_chore(db, kind, CHORES[kind][0])
+        broker.wake_for(ctx.store)
+
+    signals.worker_shutting_down.connect(stopping.ask)
+    # What was queued while no worker ran need not wait for the first sweep.
+    signals.worker_ready.connect(lambda **_: broker.wake(queue), weak=False)
+    slots = {Queue.QUICK: _QUICK_SLOTS, Queue.SEARCH: settings.searches, Queue.TRAINING: 1}
+    broker.celery.Worker(
+        hostname=f"{queue}@{socket.gethostname()}",
+        queues=[queue.value],
+        concurrency=slots[queue],
+        max_memory_per_child=_RECYCLE_KIB,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+        quiet=True,
+    ).start()
+
+
+def run_beat(settings: Settings) -> None:
+    """Two of these do no harm: sweeps can be repeated, and a chore is queued only once."""
+    celery = Broker(settings).celery
+    celery.conf.beat_schedule = {
+        "sweep": {"task": "sweep", "schedule": settings.lease_seconds / 4},
+        **{
+            kind: {"task": "chore", "args": [kind], "schedule": seconds}
+            for kind, (_, seconds) in CHORES.items()
+        },
+    }
+    settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    celery.Beat(schedule=str(settings.data_dir / "schedule"), quiet=True).run()
+
+
+def _time_limit(settings: Settings, queue: Queue) -> float | None:
+    """When a step that hangs is killed. Its own limits end any other well before."""
+    if queue is Queue.TRAINING:
+        return None
+    if queue is Queue.QUICK:
+        return _QUICK_SECONDS
+    return (
+        4 * (settings.max_fetch_seconds + settings.max_build_seconds) + settings.max_search_seconds
+    )
