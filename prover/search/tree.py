@@ -164,6 +164,9 @@ class Tree:
         self.taken.add(name)
         return name
 
+    def mentioned(self, script: str) -> list[Node]:
+        return [self._lemmas[word] for word in sorted(words(script) & self._lemmas.keys())]
+
     def proved_lemmas(self) -> list[Helper]:
         return [
             Helper(Lemma(node.name, node.signature), finished_proof(node).script)
@@ -245,8 +248,7 @@ class Tree:
                 raise _Invalid(f"in the statement of `{lemma.name}`: {found}")
             stated[lemma.name] = found
         script = rename(proposal.script, {name: found.name for name, found in stated.items()})
-        named = [self._lemmas[word] for word in sorted(words(script) & self._lemmas.keys())]
-        lemmas = list(dict.fromkeys([*stated.values(), *named]))
+        lemmas = list(dict.fromkeys([*stated.values(), *self.mentioned(script)]))
         above = {ancestor.statement for ancestor in node.lineage()}
         for found in lemmas:
             if found.statement in above:

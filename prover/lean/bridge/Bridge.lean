@@ -4,6 +4,8 @@ import Bridge.Refute.Requests
 import Bridge.Goal.Tactic
 import Bridge.Shape.Describe
 import Bridge.Library.Lookup
+import Bridge.Model.Context
+import Bridge.Model.Draft
 /-! The requests that the bridge answers. -/
 open Lean
 
@@ -24,6 +26,7 @@ def handlers : List (String × Handler) := [
   ("print", printTerms), ("run", runTactics), ("probe", probeTactics),
   ("describe", describeGoal), ("body", describeCall),
   ("lookup", lookUpLemmas),
+  ("context", Model.showContext), ("read", Model.readReply), ("draft", Model.runDraft),
 ]
 
 end Bridge

@@ -10,8 +10,15 @@ structure Assumption where
   goal : String
   deriving FromJson
 
+/-- The name and statement of each of the request's `lemmas`. -/
+def assumptions (request : Json) : BridgeM (Array (Name × Expr)) :=
+  (fieldD request "lemmas" (#[] : Array Assumption)).mapM fun lemma => do
+    let held ← goals.find lemma.goal
+    let .ok (statement, _) ← held.run {} (closeGoal held.mvar) | throw (.message "unusable lemma")
+    return (held.currNamespace ++ .mkSimple lemma.name, statement)
+
 /-- Lets scripts use a lemma that may not be proved yet. -/
-private def assume (name : Name) (statement : Expr) : MetaM Unit := do
+def assume (name : Name) (statement : Expr) : MetaM Unit := do
   unless (← getEnv).contains name do
     let levelParams := (collectLevelParams {} statement).params.toList
     addDecl <| .axiomDecl { name, levelParams, type := statement, isUnsafe := false }
@@ -62,10 +69,7 @@ that make the script shorter.
 def runTactics : Handler := fun request => do
   let id : String ← field request "id"
   let script ← field request "script"
-  let lemmas ← (fieldD request "lemmas" (#[] : Array Assumption)).mapM fun lemma => do
-    let held ← goals.find lemma.goal
-    let .ok (statement, _) ← held.run {} (closeGoal held.mvar) | throw (.message "unusable lemma")
-    return (held.currNamespace ++ .mkSimple lemma.name, statement)
+  let lemmas ← assumptions request
   onGoal request fun goal => do
     for (name, statement) in lemmas do assume name statement
     let before ← getEnv

@@ -1,0 +1,1 @@
+"""The policy that calls a language model."""

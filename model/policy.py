@@ -1,0 +1,147 @@
+"""The policy: has a model decompose goals, and complete them from Lean's feedback."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Sequence
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
+
+from model.asking import Asker, NoReply
+from model.checking import Draft, Exchange
+from model.client import Sampler
+from model.context import Context, Problem
+from model.prompts import Mode
+from model.settings import ModelSettings
+from prover.errors import BridgeError, Interrupted
+from prover.search.node import Node, State
+from prover.search.proof import Lemma
+from prover.search.tree import MAX_OPEN_LEMMAS, Tree
+
+# What each round adds to the cost of a node's next one, so that fresh lemmas get their turn.
+ROUND_COST = 1.0
+
+
+@dataclass
+class _Goal:
+    """What the policy keeps for one search."""
+
+    context: Context | None = None
+    decompositions: int = 0
+    sketches: dict[str, str] = field(default_factory=dict)
+
+
+class ModelPolicy:
+    """One instance serves all the searches of a job."""
+
+    name = "model"
+    concurrency = 8
+
+    def __init__(self, sampler: Sampler, settings: ModelSettings) -> None:
+        self._sampler, self._settings = sampler, settings
+        self._asker = Asker(sampler, settings)
+        self._goals: WeakKeyDictionary[Tree, _Goal] = WeakKeyDictionary()
+
+    @property
+    def version(self) -> str | None:
+        return self._sampler.version
+
+    @property
+    def notes(self) -> list[str]:
+        """What the report should say about the model: that it failed, or ran out of tokens."""
+        return self._asker.notes
+
+    async def rounds(self, node: Node, tree: Tree) -> AsyncGenerator[float, None]:
+        """Decompose and complete in turn. A root is decomposed first, a lemma completed first."""
+        # The subgoals of other policies' steps are many, and most lead nowhere.
+        if not node.signature or not (node.is_lemma or node is tree.root):
+            return
+        goal = self._goals.setdefault(tree, _Goal())
+        drafts: list[Draft | None] = [None] * self._settings.passes
+        completions, cost, decompose = 0, 0.0, node is tree.root
+        while True:
+            yield cost
+            can_split = goal.decompositions < self._settings.decompose_rounds and not _full(tree)
+            can_finish = completions < self._settings.complete_rounds
+            try:
+                if can_split and (decompose or not can_finish):
+                    goal.decompositions += 1
+                    await self._decompose(node, tree)
+                elif can_finish:
+                    completions += 1
+                    drafts = await self._passes(node, tree, drafts)
+                else:
+                    return
+            except NoReply:
+                return
+            decompose, cost = not decompose, cost + ROUND_COST
+
+    async def _decompose(self, node: Node, tree: Tree) -> None:
+        exchange = await self._exchange(node, tree)
+        async with self._asker.ask(Mode.DECOMPOSE, exchange, Draft("")) as replies:
+            while replies and node.state == State.OPEN:
+                await exchange.decomposition(replies[0])
+                del replies[0]
+
+    async def _passes(
+        self, node: Node, tree: Tree, drafts: Sequence[Draft | None]
+    ) -> list[Draft | None]:
+        """One round on each draft, side by side, until any of them settles the node."""
+        tasks = [asyncio.create_task(self._complete(node, tree, draft)) for draft in drafts]
+        try:
+            for task in asyncio.as_completed(tasks):
+                await task
+                if node.state != State.OPEN:
+                    return list(drafts)
+            return [task.result() for task in tasks]
+        finally:
+            for running in tasks:
+                running.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _complete(self, node: Node, tree: Tree, start: Draft | None) -> Draft | None:
+        """Prove and fix, then give up what stays broken. Returns the last draft that compiled."""
+        exchange = await self._exchange(node, tree)
+        draft = sound = start or Draft.blank(exchange.problem, node.text)
+        if sketch := exchange.sketches.pop(node.signature, None):
+            draft = await exchange.script(sketch, None, finished=True) or draft
+        for _ in range(1 + self._settings.fixes):
+            draft = await self._revise(Mode.FIX if draft.errors else Mode.PROVE, node, tree, draft)
+            sound = sound if draft.errors else draft
+        if draft.errors and self._settings.fixes:
+            draft = await self._revise(Mode.GIVE_UP, node, tree, draft)
+            sound = sound if draft.errors else draft
+        # A draft that a whole round did not advance may be a dead end.
+        return None if sound == start else sound
+
+    async def _revise(self, mode: Mode, node: Node, tree: Tree, draft: Draft) -> Draft:
+        """The revision with the fewest errors, or else the same draft."""
+        if node.state != State.OPEN:
+            return draft
+        exchange, revised = await self._exchange(node, tree), []
+        async with self._asker.ask(mode, exchange, draft) as replies:
+            while replies and node.state == State.OPEN:
+                revised.append(await exchange.completion(draft, replies[0]))
+                del replies[0]
+        changed = [new for new in revised if new and new.text != draft.text]
+        return min(changed, key=lambda new: len(new.errors), default=draft)
+
+    async def _exchange(self, node: Node, tree: Tree) -> Exchange:
+        await tree.checker.turn()  # A search that is paused asks nothing.
+        goal = self._goals[tree]
+        try:
+            goal.context = goal.context or await Context.of(tree)
+        except (BridgeError, Interrupted) as error:
+            self._asker.failures[f"Lean could not gather a goal's context ({error})"] += 1
+            raise NoReply from None
+        proved = tuple(helper.lemma for helper in tree.proved_lemmas())
+        problem = Problem(goal.context, Lemma(node.name, node.signature), proved)
+        return Exchange(tree=tree, node=node, policy=self, problem=problem, sketches=goal.sketches)
+
+
+def _full(tree: Tree) -> bool:
+    """Whether the model's own decompositions have left as many lemmas open as are allowed."""
+    waiting = sum(
+        any(step.alive and step.policy == ModelPolicy.name for step in node.parents)
+        for node in tree.nodes.values()
+        if node.state == State.OPEN
+    )
+    return waiting >= MAX_OPEN_LEMMAS

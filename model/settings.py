@@ -1,0 +1,80 @@
+"""How a model is reached and how much it may spend, from `LEMMABOT_MODEL_*` variables."""
+
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import (
+    DirectoryPath,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    field_validator,
+)
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from prover.errors import InputError
+
+DEFAULT_MODEL = "Goedel-LM/Goedel-Code-Prover-8B"
+
+
+class Section(BaseSettings):
+    """Settings whose variables share a prefix."""
+
+    model_config = SettingsConfigDict(
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+        hide_input_in_errors=True,
+    )
+
+    @classmethod
+    def load(cls, file: Path | None = None, **flags: Any) -> Self:
+        """Read the flags that were given, then the environment, then `file`."""
+        try:
+            return cls(_env_file=file, **{k: v for k, v in flags.items() if v is not None})
+        except ValidationError as error:
+            prefix = cls.model_config["env_prefix"]
+            faults = (f"{prefix}{str(e['loc'][0]).upper()}: {e['msg']}." for e in error.errors())
+            raise InputError(" ".join(faults)) from None
+
+
+class ModelSettings(Section):
+    """Each field is described in docs/models.md."""
+
+    model_config = SettingsConfigDict(env_prefix="LEMMABOT_MODEL_")
+
+    url: str | None = None
+    name: str | None = None
+    api_key: SecretStr | None = None
+    window: int | None = Field(None, ge=256)
+    templates: DirectoryPath | None = None
+
+    samples: PositiveInt = 2
+    passes: PositiveInt = 2
+    requests: PositiveInt = 64
+    timeout: PositiveFloat = 900
+    retries: NonNegativeInt = 3
+
+    decompose_temperature: PositiveFloat = 0.9
+    decompose_tokens: PositiveInt = 16_000
+    decompose_rounds: NonNegativeInt = 128
+    complete_temperature: PositiveFloat = 0.7
+    complete_tokens: PositiveInt = 8192
+    complete_rounds: NonNegativeInt = 128
+    fixes: NonNegativeInt = 4
+
+    goal_tokens: PositiveInt = 2_000_000
+    job_tokens: PositiveInt = 20_000_000
+
+    @field_validator("url")
+    @classmethod
+    def _api_root(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        scheme, _, rest = url.strip().rstrip("/").partition("://")
+        if scheme not in ("http", "https") or not rest:
+            raise ValueError("the model's URL must look like http://HOST:PORT/v1")
+        return f"{scheme}://{rest}" if "/" in rest else f"{scheme}://{rest}/v1"
