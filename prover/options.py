@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from prover.document.model import Declaration
     from prover.results import Result
     from prover.search.policy import Policy
     from prover.search.proof import Proof
+    from prover.search.tree import Tree
 
 STANDARD_AXIOMS = frozenset({"propext", "Classical.choice", "Quot.sound"})
 
@@ -50,6 +51,8 @@ class Options:
     """Gives the `Result.proofs` stored under a `Result.key`, to be tried before any search."""
     hold: Callable[[Result], bool] | None = None
     """Picks proofs to leave out of the file's new text. Those that use them are left out too."""
+    material: Callable[[Tree], Awaitable[dict[str, Any] | None]] | None = None
+    """Gives what `Result.material` keeps of each search, while Lean still holds its goals."""
 
     @property
     def allowed_axioms(self) -> frozenset[str]:

@@ -58,6 +58,8 @@ class Result:
     remarks: list[str] = field(default_factory=list)
     trees: list[dict[str, Any]] = field(default_factory=list)
     """For each hole, the search tree as JSON."""
+    material: list[dict[str, Any] | None] = field(default_factory=list)
+    """For each hole, what training needs to write its prompts, if `Options.material` is set."""
     attempts: list[Attempt] = field(default_factory=list)
     seconds: float = 0.0
 

@@ -95,6 +95,7 @@ class Draft:
         """Of all holes but those that wait for another of them to be filled."""
         self.attempts: list[Attempt] = []
         self.trees: list[dict[str, Any]] = []
+        self.material: list[dict[str, Any] | None] = []
 
     @property
     def is_last_stage(self) -> bool:
@@ -167,6 +168,9 @@ class Draft:
 
     async def close(self) -> None:
         searches = [goal.search for goal in self.goals if goal.search]
+        if searches and not self.filled and (gather := self._context.options.material):
+            trees = [goal.search.tree if goal.search else None for goal in self.goals]
+            self.material = [await gather(tree) if tree else None for tree in trees]
         for search in searches:
             await search.close()
             self.attempts += search.attempts

@@ -104,7 +104,7 @@ class Task:
         for draft in self._drafts:
             await draft.close()
             self.result.attempts += draft.attempts
-        self.result.trees = self._draft.trees
+        self.result.trees, self.result.material = self._draft.trees, self._draft.material
         return self.result
 
     async def _refresh(self, lane: Lane, gate: Gate) -> None:

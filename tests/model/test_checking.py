@@ -65,9 +65,9 @@ async def test_a_cheat_is_refused_in_both_stages_before_it_runs(name, exchange, 
 HONEST = {
     "plain": GOOD,
     "echoed file": f"import Mathlib\n{DEFINITIONS}namespace A\n/-- Doc. -/\n@[simp] {GOOD}\nend A",
-    "renamed and respaced": f"lemma mine (xs : List Nat) :\n    (app xs []) = xs := by {LISTS_PROOF}",
+    "renamed and respaced": f"lemma l (xs : List Nat) :\n    (app xs []) = xs := by {LISTS_PROOF}",
     "term": f"{TARGET} :=\n  List.rec rfl\n    (fun x _ ih => congrArg (x :: ·) ih) xs",
-    "hanging": f"{TARGET} := by induction xs with\n  | nil => rfl\n  | cons x xs h => simp [app, h]",
+    "hanging": f"{TARGET} := by induction xs with\n  | nil => rfl\n  | cons _ _ h => simp [app, h]",
     "prose": f"Here is the proof.\n\n{GOOD}\n\nThat's all!",
     "rich": proving(
         "have h : ∀ n > 0, ∃ m : Nat, n = m + 1 := fun n _ => ⟨n - 1, by omega⟩\n"

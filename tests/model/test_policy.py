@@ -11,7 +11,8 @@ from tests.model.specs import DEFINITIONS, LISTS, LISTS_PROOF, SQUARE, SQUARE_PR
 
 HARD = DEFINITIONS + (
     "theorem spec (xs : List Nat) :\n"
-    "    rev (rev xs) = xs ∧ ∃ k, k * k = 1369 * xs.length ^ 2 + 74 * xs.length + 1 := by\n  sorry\n"
+    "    rev (rev xs) = xs ∧\n"
+    "    ∃ k, k * k = 1369 * xs.length ^ 2 + 74 * xs.length + 1 := by\n  sorry\n"
 )
 REV_APP = "rev_app (a b : List Nat) : rev (app a b) = app (rev b) (rev a)"
 FALSE_REV_APP = "rev_app (a b : List Nat) : rev (app a b) = app (rev a) (rev b)"
