@@ -1,6 +1,12 @@
 """Level 2: induction on the goal as it stands."""
 
+from collections.abc import Iterable, Sequence
+
 from prover.builtin.goal import Goal, Rounds
+from prover.builtin.terms import Kind, Term
+
+MAX_CALLS = 4
+FOLDS = ("List.foldl", "List.foldr")
 
 
 async def induct(goal: Goal) -> Rounds:
@@ -8,36 +14,105 @@ async def induct(goal: Goal) -> Rounds:
     inductions = goal.history.count("induction")
     if inductions > 1:
         return
-    extra = 3 * inductions
-    calls = [c for c in goal.own_calls(goal.subterms(), recursive=True) if c.free <= goal.names]
+    closed = [term for term in goal.subterms() if term.free <= goal.names]
+    calls = goal.own_calls(closed, recursive=True)[:MAX_CALLS]
+    folds = [term for term in closed if term.calls(*FOLDS) and len(term.args) == 3]
     # A lemma of ours was stated for this very induction.
-    tailored = goal.node.is_lemma
-    for found in calls[:3]:
-        yield -0.1 if tailored else 0.4 + extra
-        body = await goal.body(found)
-        if body is None:
-            continue
-        varying = [a for a, p in zip(found.args, body.parameters, strict=True) if p]
-        if all(argument.is_var for argument in varying):
-            alone = sum(other.name == found.name for other in calls) == 1
-            [spelled] = [found.spelling] if alone else await goal.print([found])
-            moving = {argument.name for argument in varying}
-            ghosts = [v.name for v in goal.variables if _is_ghost(v.name, moving, goal)]
-            script = f"fun_induction {spelled}" + f" generalizing {' '.join(ghosts)}" * bool(ghosts)
-            await goal.step(script, kind="induction", cost=0.1 if tailored else 0.3 + extra)
-    mentioned = {name for found in calls for name in found.free} or goal.target.free
-    for local in goal.variables:
-        if local.recursive and local.name in mentioned:
-            yield (1.2 if calls else 2.5) + extra
-            await goal.step(f"induction {local.name}", kind="induction", cost=0.8 + extra)
-            others = [v.name for v in goal.variables if v is not local and v.name in mentioned]
-            if others:
-                yield 2 + extra
-                script = f"induction {local.name} generalizing {' '.join(others)}"
-                await goal.step(script, kind="induction", cost=1 + extra)
+    late = -0.5 if goal.node.is_lemma else 3 * inductions
+    yield (0.4 if calls or folds else 2.5) + late
+    changing = {fold: list(fold.args[1:]) for fold in folds}
+    for found in calls:
+        if body := await goal.body(found):
+            changing[found] = [a for a, p in zip(found.args, body.parameters, strict=True) if p]
+    moving = {name for arguments in changing.values() for a in arguments for name in a.free}
+    plain = [c for c in calls if c in changing and _are_variables(changing[c])]
+    # One function from two starting values needs the hypothesis for both.
+    twice = [c for c in plain if sum(other.name == c.name for other in calls) > 1]
+    leads_with_fold = bool(folds) and closed.index(folds[0]) < min(
+        map(closed.index, plain), default=len(closed)
+    )
+    options = [
+        (
+            0.1 * rank + (0.6 if found in twice or leads_with_fold else 0),
+            await _by_function(goal, found, changing[found], moving, calls),
+        )
+        for rank, found in enumerate(plain)
+    ]
+    offset = 0 if leads_with_fold or twice else 1.5 if plain else 0.7
+    options += [(offset + price, script) for price, script in _by_data(goal, changing, moving)]
+    for index, (price, script) in enumerate(sorted(options)):
+        if index or price > 0.3:
+            yield 0.5 + price + late
+        await goal.step(script, kind="induction", cost=max(0.3 + price / 2 + late, 0.1))
+
+
+async def shift_witness(goal: Goal) -> Rounds:
+    """In a case of an induction, an `∃ i` is about `0` or about the hypothesis's `i + 1`."""
+    if goal.history[:1] != ["induction"] or not any(map(_seeks_number, goal.target.walk())):
+        return
+    yield 0.9
+    await goal.step("rw [← Nat.or_exists_add_one]", kind="shift", cost=0.1)
+
+
+async def _by_function(
+    goal: Goal, found: Term, changing: Sequence[Term], moving: set[str], calls: Sequence[Term]
+) -> str:
+    alone = sum(other.name == found.name for other in calls) == 1
+    [spelled] = [found.spelling] if alone else await goal.print([found])
+    own = {argument.name for argument in changing}
+    others = (
+        v.name
+        for v in goal.variables
+        if v.name not in found.free and (v.name in moving or _is_ghost(v.name, own, goal))
+    )
+    return f"fun_induction {spelled}{_generalizing(others)}"
+
+
+def _by_data(
+    goal: Goal, changing: dict[Term, list[Term]], moving: set[str]
+) -> Iterable[tuple[float, str]]:
+    """Induction on each variable that recursion follows, with a price for how apt it seems."""
+    wanted = moving or goal.target.free
+    candidates = [v for v in goal.variables if v.recursive and v.name in wanted]
+    folded = {found.args[2] for found in changing if found.calls(*FOLDS)}
+    passed = [argument for arguments in changing.values() for argument in arguments]
+    candidates.sort(key=lambda v: (v.term not in folded, -passed.count(v.term)))
+    for rank, local in enumerate(candidates):
+        others = _generalizing(
+            v.name for v in goal.variables if v is not local and v.name in wanted
+        )
+        unguarded = dict.fromkeys(
+            found.spelling
+            for found, arguments in changing.items()
+            if local.term in arguments and not found.calls(*FOLDS)
+            if not goal.definitions[found.name].guarded
+        )
+        if unguarded and local.type.name == "Nat":
+            strong = f"induction {local.name} using Nat.strongRecOn{others}"
+            yield 0.7 * rank, f"{strong}\nunfold {' '.join(unguarded)}"
+        else:
+            yield 0.7 * rank, f"induction {local.name}{others}"
+
+
+def _are_variables(arguments: Sequence[Term]) -> bool:
+    data = [argument for argument in arguments if argument.type != "proof"]
+    return all(argument.is_var for argument in data) and len(set(data)) == len(data)
+
+
+def _generalizing(names: Iterable[str]) -> str:
+    listed = " ".join(names)
+    return f" generalizing {listed}" if listed else ""
 
 
 def _is_ghost(name: str, moving: set[str], goal: Goal) -> bool:
     """A variable that only the hypotheses have, where they tie it to one that changes."""
     ties = (h.type.free for h in goal.hypotheses)
     return name not in goal.target.free and any(name in free and free & moving for free in ties)
+
+
+def _seeks_number(term: Term) -> bool:
+    return (
+        term.calls("Exists")
+        and term.args[0].kind == Kind.FUN
+        and term.args[0].args[0].name == "Nat"
+    )

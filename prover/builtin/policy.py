@@ -5,6 +5,8 @@ import heapq
 from prover.builtin import closers, induction, normal, structure
 from prover.builtin.goal import Goal, Move, Rounds
 from prover.builtin.invariants import moves as invariants
+from prover.builtin.lemmas import moves as lemmas
+from prover.builtin.lemmas.generalise import generalise
 from prover.builtin.library.shelf import Shelf
 from prover.search.node import Node
 from prover.search.tree import Tree
@@ -15,12 +17,18 @@ DIRECT: tuple[Move, ...] = (
     normal.unfold,
     structure.take_apart,
     induction.induct,
+    induction.shift_witness,
 )
-DISCOVERY: tuple[Move, ...] = (invariants.by_invariant, invariants.use_hypothesis)
+DISCOVERY: tuple[Move, ...] = (
+    invariants.by_invariant,
+    invariants.use_hypothesis,
+    lemmas.use_laws,
+    generalise,
+)
 
 
 # After a step of these kinds the proof most likely lies below it, so the goal's other moves wait.
-_WAIT = {"unfold": 2.5, "premises": 3.0, "invariant": 1.0, "induction": 0.7, "intro": 1.0}
+_WAIT = {"rewrite": 1.0, "laws": 2.0, "generalise": 1.0, "unfold": 2.5, "premises": 3.0, "invariant": 1.0, "induction": 0.7, "intro": 1.0}
 
 
 class Builtin:

@@ -62,12 +62,25 @@ def stateLemma : Handler := fun request => do
     | .ok reply => reply
     | .error error => json% { error: $error, held: false }
 
-/-- Makes a goal of `claim` in the context of the request's goal, with `intros` binders taken in. -/
+/-- A goal in the current context with nothing left of it but types and instances. -/
+private def bareGoal : MetaM MVarId := do
+  let mut mvar := (← mkFreshExprSyntheticOpaqueMVar (.const ``True [])).mvarId!
+  for decl in (← getLCtx).decls.toArray.filterMap id |>.reverse do
+    unless (← isClass? decl.type).isSome || (← whnfR decl.type).isType do
+      mvar ← mvar.tryClear decl.fvarId
+  return mvar
+
+/--
+Makes a goal of `claim` in the context of the request's goal, with `intros` binders taken in.
+If it is to stand `alone`, the context's variables and hypotheses are left out.
+-/
 def stateClaim : Handler := fun request => do
   let id ← field request "id"
   let claim ← field request "claim"
   onGoal request fun goal => do
-    holdGoal goal id (← introduce (← readTerm claim (some (.sort .zero))) (fieldD request "intros" 0))
+    let context ← if fieldD request "alone" false then bareGoal else pure goal.mvar
+    context.withContext do
+      holdGoal goal id (← introduce (← readTerm claim (some (.sort .zero))) (fieldD request "intros" 0))
 
 private def explicitNames : Expr → Nat → List String
   | .forallE name _ body info, count + 1 =>

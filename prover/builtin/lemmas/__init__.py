@@ -1,0 +1,1 @@
+"""Conjectures about recursive functions and folds, tested and then proposed as helper theorems."""

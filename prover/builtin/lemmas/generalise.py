@@ -1,0 +1,147 @@
+"""A goal made stronger, so that induction can prove it: terms become variables, hypotheses go."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from prover.builtin.goal import Goal, Rounds
+from prover.builtin.lemmas import equations, properties, types
+from prover.builtin.lemmas.scope import Law, Scope
+from prover.builtin.lemmas.subjects import Subject, calls_in, has_proof
+from prover.builtin.lemmas.theory import Theory
+from prover.builtin.terms import Term, call, literal, make
+
+KIND = "generalise"
+MAX_CLAIMS = 12
+MAX_POOL = 14
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One call in the target, and the variables that stand for its arguments."""
+
+    subject: Subject
+    found: Term
+    values: dict[Term, Term]
+
+
+async def generalise(goal: Goal) -> Rounds:
+    if goal.node.is_lemma or goal.depth > 2 or goal.history.count("induction") > 1:
+        return
+    calls = [c for c in calls_in(goal, goal.target.walk()) if c.free <= goal.names]
+    stuck = "induction" in goal.history
+    for found in [c for c in calls if stuck or not all(a.is_var for a in c.args)][:2]:
+        yield 1.1 + 0.5 * goal.depth
+        theory = await Theory.of(goal, found)
+        if theory and (plan := _plan(goal, theory.subject, found, stuck=stuck)):
+            await _propose(goal, plan)
+
+
+def _plan(goal: Goal, subject: Subject, found: Term, *, stuck: bool) -> Plan | None:
+    """Starting values become variables, and so do results that a hypothesis speaks of."""
+    taken = set(goal.names | {term.name for term in goal.subterms() if term.is_binder})
+    values = {}
+    for parameter, value in (subject.arguments(found) or {}).items():
+        shared = any(value in hypothesis.type.walk() for hypothesis in goal.hypotheses)
+        computed = bool(calls_in(goal, [value]))
+        if value.is_var or not (parameter in subject.varying or computed):
+            continue
+        if (
+            stuck
+            and not (computed and shared)
+            or value.calls("List.cons", "HAppend.hAppend")
+            and stuck
+        ):
+            continue
+        variable = types.fresh(value.type, taken, stem=parameter.name.rstrip("0123456789"))
+        taken.add(variable.name)
+        values[variable] = value
+    return Plan(subject, found, values) if values else None
+
+
+async def _propose(goal: Goal, plan: Plan) -> None:
+    xs = next((v for v in plan.values if types.head(v.type) == "List"), None)
+    rest = xs and types.fresh(xs.type, goal.names | {v.name for v in plan.values}, stem="rest")
+    used = [v.term for v in goal.variables if not v.type.name.startswith(("Type", "Sort"))]
+    own = [term for term in dict.fromkeys(goal.subterms()) if term.is_var and term in used]
+    scope = await Scope.of(goal, [*own, *plan.values, *([rest] if rest else [])])
+    claims = list(dict.fromkeys(_claims(goal, plan, rest)))[:MAX_CLAIMS]
+    pool = list(dict.fromkeys(h for h in _hypotheses(goal, plan) if not has_proof(h)))[:MAX_POOL]
+    if scope is None:
+        return
+    columns = await scope.run([*claims, *pool], inputs=200)
+    usable = [(h, columns[h]) for h in pool]
+    options = [
+        (claim, hypotheses)
+        for claim in claims
+        for hypotheses in islice(properties.sufficient(columns[claim], usable), 2)
+    ]
+    goal.tree.killed += len(claims) - len({claim for claim, _ in options})
+    for claim, hypotheses in sorted(options, key=lambda option: len(option[1]))[:4]:
+        law = await scope.state(goal.lemma_name(plan.found, "spec"), claim, hypotheses)
+        if law and await _apply(goal, law, plan, rest):
+            return
+
+
+def _claims(goal: Goal, plan: Plan, rest: Term | None) -> Iterator[Term]:
+    """The target with all of the plan's values made variables, then with all but one."""
+    choices = [plan.values]
+    choices += [{v: t for v, t in plan.values.items() if v != kept} for kept in plan.values]
+    for values in filter(None, choices):
+        variables = iter(values)
+        pending = next(variables, None)
+        arguments = []
+        for argument in plan.found.args:
+            hit = pending is not None and values[pending] == argument
+            arguments.append(pending if hit and pending else argument)
+            pending = next(variables, None) if hit else pending
+        general = plan.found.having(*arguments)
+        opened = {value: v for v, value in values.items() if value.free}
+        claim = goal.target.swap({plan.found: general} | opened)
+        variants = [claim]
+        for v, value in values.items():
+            if not value.free:
+                variants += [c for old in variants for c in equations.replacements(old, value, v)]
+        if rest:
+            yield from (c for variant in variants for c in _continued(variant, general, rest))
+        yield from variants
+
+
+def _continued(claim: Term, found: Term, rest: Term) -> Iterator[Term]:
+    """`run code s = done s'` as `run (code ++ rest) s = run rest s'`."""
+    if not claim.calls("Eq") or claim.args[0] != found:
+        return
+    for code in (a for a in found.args if a.type == rest.type and not a.is_var):
+        longer = found.swap({code: make("{0} ++ {1}", code, rest, type=code.type)})
+        for state in (a for a in found.args if a.is_var):
+            for after in (t for t in claim.args[1].walk() if t.type == state.type and t != state):
+                yield call("Eq", longer, found.swap({code: rest, state: after}))
+
+
+def _hypotheses(goal: Goal, plan: Plan) -> Iterator[Term]:
+    """The goal's, and bounds that the starting values meet."""
+    opened = {value: v for v, value in plan.values.items() if value.free}
+    for hypothesis in goal.hypotheses:
+        yield from hypothesis.type.swap(opened).conjuncts()
+    for v, value in plan.values.items():
+        if v.type in types.NUMBERS and not value.free:
+            yield make("{0} ≤ {1}", value, v)
+            yield make("{0} ≤ {1}", v, literal("1", v.type))
+        if v.type == plan.found.type:
+            yield goal.target.swap({plan.found: v})
+
+
+async def _apply(goal: Goal, law: Law, plan: Plan, rest: Term | None) -> bool:
+    values = plan.values | ({rest: make(f"[] : {rest.type}")} if rest else {})
+    printed = await goal.print([values.get(v, v) for v in law.variables])
+    if None in printed:
+        return False
+    arguments = [f"({text})" if " " in str(text) else str(text) for text in printed]
+    instance = " ".join([law.node.name, *arguments])
+    if rest in law.variables:
+        script = f"simpa [{plan.found.spelling}] using {instance}"
+        return await goal.close(script, heartbeats=4000, lemmas=[law.lemma], kind=KIND, cost=0.1)
+    script = " ".join(
+        ["refine" if law.hypotheses else "exact", instance, *["?_"] * len(law.hypotheses)]
+    )
+    return await goal.step(script, kind=KIND, cost=0.15, lemmas=[law.lemma], safe=False)

@@ -1,0 +1,92 @@
+"""Uses what testing found out about the goal's functions, and leaves it to be proved."""
+
+from collections.abc import Sequence
+
+from prover.builtin.goal import Goal, Rounds
+from prover.builtin.lemmas.scope import Law
+from prover.builtin.lemmas.subjects import calls_in
+from prover.builtin.lemmas.theory import Theory
+from prover.builtin.terms import Term
+from prover.search.node import State
+
+MAX_FUNCTIONS = 4
+MAX_DEPTH = 4
+# Library lemmas that `grind` needs in order to use a law, by the symbol that calls for them.
+_COMPANIONS = {
+    "List.Pairwise": ("List.pairwise_cons", "List.pairwise_append", "List.Pairwise.nil"),
+    "List.isPerm": ("List.isPerm_iff",),
+}
+
+
+async def use_laws(goal: Goal) -> Rounds:
+    """Rewrite a function away if it equals something simpler; or close the goal with its laws."""
+    calls = calls_in(goal, goal.subterms())
+    if not calls or goal.depth > MAX_DEPTH or _is_folded(goal):
+        return
+    # A lemma of ours is first tried by the induction that it was stated for.
+    late = 1.5 if goal.node.is_lemma else goal.history.count("induction") // 2
+    yield 0.35 + late
+    theories: dict[Theory, Term] = {}
+    for found in calls[: 2 * MAX_FUNCTIONS]:
+        if len(theories) < MAX_FUNCTIONS and (theory := await Theory.of(goal, found)):
+            theories.setdefault(theory, found)
+    for theory, found in theories.items():
+        await theory.find_equations(goal, found)
+    for theory in sorted(theories, key=lambda theory: not theory.subject.accumulators):
+        if await _rewrite(goal, theory):
+            yield 1.2 + late
+    for theory, found in theories.items():
+        if not theory.rewrites:
+            await theory.find_facts(goal, found)
+    for options, heartbeats, cost in (("", 6000, 2.5), ("(splits := 25) (ematch := 8)", 20_000, 4)):
+        laws = [
+            law
+            for theory in theories
+            for law in _usable(goal, [*theory.rewrites[:1], *theory.facts])
+        ]
+        if not laws:
+            return
+        if await _close(goal, laws, options, heartbeats):
+            return
+        yield cost + late
+
+
+def _is_folded(goal: Goal) -> bool:
+    """The goal is about to be unfolded, which will show more of it."""
+    return (
+        not goal.history
+        and bool(goal.own_calls(goal.target.walk(), recursive=False))
+        and not goal.node.is_lemma
+    )
+
+
+def _usable(goal: Goal, laws: Sequence[Law]) -> list[Law]:
+    """The laws that come before any which this goal helps to prove."""
+    above = {node.statement for node in goal.node.lineage()}
+    end = next((i for i, law in enumerate(laws) if law.node.statement in above), len(laws))
+    return [law for law in laws[:end] if law.node.state != State.FALSE]
+
+
+async def _rewrite(goal: Goal, theory: Theory) -> bool:
+    if len(usable := _usable(goal, theory.rewrites)) < len(theory.rewrites):
+        return False
+    places = [h.name for h in goal.hypotheses if _mentions(h.type, theory)]
+    places += ["⊢"] * (bool(places) and _mentions(goal.target, theory))
+    where = f" at {' '.join(places)}" if places else ""
+    done = False
+    for rank, law in enumerate(usable):
+        script = f"simp only [{law.node.name}]{where}"
+        done |= await goal.step(script, kind="rewrite", cost=0.1 + rank, lemmas=[law.lemma])
+    return done
+
+
+def _mentions(claim: Term, theory: Theory) -> bool:
+    return any(theory.subject.arguments(term) is not None for term in claim.walk())
+
+
+async def _close(goal: Goal, laws: Sequence[Law], options: str, heartbeats: int) -> bool:
+    symbols = dict.fromkeys(term.name for term in goal.subterms())
+    hints = [hint for symbol in symbols for hint in _COMPANIONS.get(symbol, ())]
+    script = goal.grind([*(law.node.name for law in laws), *hints], options)
+    lemmas = [law.lemma for law in laws]
+    return await goal.close(script, heartbeats=heartbeats, lemmas=lemmas, kind="laws", cost=0.1)

@@ -1,0 +1,95 @@
+"""A place where conjectures are run: some variables, and none of a goal's hypotheses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from prover.builtin.goal import Goal
+from prover.builtin.terms import Term, unused
+from prover.refuter import Column
+from prover.search.node import Node
+from prover.search.proof import Lemma
+
+INPUTS = 80
+TRIALS = 250
+
+
+@dataclass(frozen=True, eq=False)
+class Law:
+    """A conjecture that has survived testing, and its node in the tree."""
+
+    node: Node
+    claim: Term
+    variables: list[Term]
+    hypotheses: Sequence[Term]
+
+    @property
+    def lemma(self) -> Lemma:
+        return Lemma(self.node.name, self.node.signature)
+
+
+@dataclass
+class Scope:
+    goal: Goal
+    variables: list[Term]
+    held: str
+    _stated: dict[tuple[Term, ...], Law | None] = field(default_factory=dict)
+
+    @classmethod
+    async def of(cls, goal: Goal, variables: Sequence[Term]) -> Scope | None:
+        held = await _claim(goal, [(v.name, v.type) for v in variables], "True")
+        return cls(goal, list(variables), held) if held else None
+
+    async def run(self, terms: Iterable[Term], *, inputs: int = INPUTS) -> dict[Term, Column]:
+        """Each term's values on the same inputs. Those that Lean rejects have none."""
+        unique = list(dict.fromkeys(terms))
+        if not unique:
+            return {}
+        texts = [term.text for term in unique]
+        columns = await self.goal.tree.checker.evaluate(self.held, texts, inputs=inputs)
+        return dict(zip(unique, columns, strict=True))
+
+    async def true(self, claims: Sequence[Term]) -> list[Term]:
+        """The claims that no input refutes."""
+        columns = await self.run(claims)
+        kept = [claim for claim, column in columns.items() if column.holds and not column.fails]
+        self.goal.tree.killed += len(columns) - len(kept)
+        return kept
+
+    async def state(self, name: str, claim: Term, hypotheses: Sequence[Term] = ()) -> Law | None:
+        """The claim as a helper theorem, unless a closer test refutes it."""
+        key = (claim, *hypotheses)
+        if key not in self._stated:
+            self._stated[key] = await self._state(name, claim, hypotheses)
+        return self._stated[key]
+
+    async def _state(self, name: str, claim: Term, hypotheses: Sequence[Term]) -> Law | None:
+        tree = self.goal.tree
+        mentioned = claim.free.union(*(hypothesis.free for hypothesis in hypotheses))
+        variables = [v for v in self.variables if v.name in mentioned]
+        binders = [(v.name, v.type) for v in variables]
+        for hypothesis in hypotheses:
+            binders.append((unused("h", {name for name, _ in binders}), hypothesis.text))
+        held = await _claim(self.goal, binders, claim.text)
+        if held is None:
+            return None
+        [trial] = await tree.checker.test([held], trials=TRIALS, milliseconds=60)
+        if trial.counterexample is not None or trial.suspect or not trial.passed:
+            tree.killed += 1
+            return None
+        signature = (await tree.checker.ask("show", goal=held, without=[])).get("signature")
+        node = await tree.state(Lemma(name, signature)) if signature else None
+        return Law(node, claim, variables, hypotheses) if isinstance(node, Node) else None
+
+
+def agree(one: Column, other: Column) -> bool:
+    """Equal wherever both are known, which is on a good part of the inputs."""
+    pairs = [(a, b) for a, b in zip(one.values, other.values, strict=False) if None not in (a, b)]
+    return 3 * len(pairs) > len(one.values) and all(a == b for a, b in pairs)
+
+
+async def _claim(goal: Goal, binders: Sequence[tuple[str, str]], claim: str) -> str | None:
+    bound = "".join(f"∀ ({name} : {type}), " for name, type in binders)
+    reply = await goal.ask("claim", claim=bound + claim, intros=len(binders), alone=True)
+    return reply.get("goal")

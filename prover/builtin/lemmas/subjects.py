@@ -1,0 +1,139 @@
+"""What conjectures are about: a recursive function or a fold, called on variables."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from prover.builtin.goal import Goal
+from prover.builtin.induction import FOLDS
+from prover.builtin.lemmas import types
+from prover.builtin.terms import Kind, Term, call, var
+
+# What Lean calls a parameter that the definition leaves unnamed.
+_ANONYMOUS = re.compile(r"[ax](_\d+)?")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Subject:
+    call: Term
+    body: Term
+    variables: list[Term]
+    varying: list[Term]
+    """Those that recursion changes."""
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(variable.name for variable in self.variables)
+
+    @cached_property
+    def recursive_calls(self) -> list[Term]:
+        arity = len(self.call.args)
+        return [t for t in self.body.walk() if t.calls(self.call.name) and len(t.args) == arity]
+
+    @cached_property
+    def accumulators(self) -> list[Term]:
+        """Parameters that change, and on which no decision to go on depends."""
+        if self.call.calls(*FOLDS):
+            return [self.call.args[1]]
+        deciding: set[str] = set()
+        for term in self.body.walk():
+            if any(inner.calls(self.call.name) for inner in term.walk()):
+                if term.kind == Kind.MATCH:
+                    deciding.update(d.name for d in term.discriminants if d.is_var)
+                elif term.calls("ite", "dite"):
+                    deciding |= term.args[0].free
+        return [variable for variable in self.varying if variable.name not in deciding]
+
+    def arguments(self, found: Term) -> dict[Term, Term] | None:
+        """Each variable's value at a call, if that is a call of this subject."""
+        values: dict[Term, Term] = {}
+
+        def match(pattern: Term, term: Term) -> bool:
+            if pattern.is_var and pattern.name in self.names:
+                return pattern.type == term.type and values.setdefault(pattern, term) == term
+            if not pattern.free & self.names:
+                return pattern == term
+            same = (pattern.kind, pattern.name, len(pattern.args))
+            return same == (term.kind, term.name, len(term.args)) and all(
+                map(match, pattern.args, term.args)
+            )
+
+        return values if match(self.call, found) else None
+
+    def translate(self, found: Term, terms: Iterable[Term]) -> Iterator[Term]:
+        """Those of a goal's terms that can be said with the arguments of the call `found`."""
+        pairs = reversed((self.arguments(found) or {}).items())
+        marks = {value: var(f"{v.name}'", v.type) for v, value in pairs if value.free}
+        marks[found] = var("'", found.type)
+        back = {var(f"{v.name}'"): v for v in self.variables} | {var("'"): self.call}
+        for term in terms:
+            marked = term.swap(marks)
+            if all(var(name) in back for name in marked.free) and not has_proof(marked):
+                yield marked.swap(back)
+
+
+def has_proof(term: Term) -> bool:
+    return any(part.type == "proof" for part in term.walk())
+
+
+def calls_in(goal: Goal, terms: Iterable[Term]) -> list[Term]:
+    """The full calls of recursive functions and folds, each once."""
+    recursive = [d.name for d in goal.definitions.values() if d.recursive]
+    found = (t for t in terms if t.calls(*recursive) or (t.calls(*FOLDS) and len(t.args) == 3))
+    return list(dict.fromkeys(t for t in found if types.head(t.type) != "→"))
+
+
+async def subject_of(goal: Goal, found: Term) -> Subject | None:
+    """The function at the head of `found`. Its arguments that are functions stay as they are."""
+    if any(argument.type == "proof" for argument in found.args):
+        return None
+    if found.calls(*FOLDS):
+        return _fold(found)
+    if not found.free <= goal.names or (body := await goal.body(found)) is None:
+        return None
+    functions = [a for a in found.args if _stays(a)]
+    variables = [v for function in functions for v in free_variables(function)]
+    taken = {t.name for t in body.term.walk() if t.is_binder} | {v.name for v in variables}
+    changes: dict[Term, Term] = {}
+    arguments, varying = [], []
+    for argument, parameter in zip(found.args, body.parameters, strict=True):
+        if _stays(argument) and not parameter:
+            arguments.append(argument)
+            continue
+        given = parameter or argument
+        named = given.is_var and not (parameter and _ANONYMOUS.fullmatch(given.name))
+        stem = re.sub(r"_\d+$", "", given.name) if named else ""
+        variable = types.fresh(argument.type, taken, stem=stem)
+        taken.add(variable.name)
+        changes.setdefault(given, variable)
+        arguments.append(variable)
+        variables.append(variable)
+        varying += [variable] * bool(parameter)
+    general, term = found.having(*arguments), body.term.swap(changes)
+    return Subject(call=general, body=term, variables=variables, varying=varying)
+
+
+def free_variables(term: Term) -> list[Term]:
+    return list(dict.fromkeys(t for t in term.walk() if t.is_var and t.name in term.free))
+
+
+def _stays(argument: Term) -> bool:
+    is_function = types.head(argument.type) == "→" and not argument.is_var
+    return is_function or argument.type.startswith(("Type", "Sort"))
+
+
+def _fold(found: Term) -> Subject:
+    function, start, source = found.args
+    taken = {term.name for term in function.walk()}
+    acc, xs = types.fresh(start.type, taken, stem="acc"), types.fresh(source.type, taken)
+    x = types.fresh(types.element(source.type), taken | {acc.name, xs.name})
+    step = function.applied(*((acc, x) if found.name == "List.foldl" else (x, acc)))
+    return Subject(
+        call=found.having(function, acc, xs),
+        body=call("id", step, type=found.type),
+        variables=[*free_variables(function), acc, xs],
+        varying=[acc, xs],
+    )
