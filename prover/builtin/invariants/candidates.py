@@ -305,7 +305,7 @@ class Guesses:
         for counter, first in self.counters:
             before = make("{0} < {1}", j, counter)
             yield None, before
-            if first != ZERO:
+            if first != ZERO and not first.calls("Array.size", "List.length"):
                 yield make("{0} ≤ {1}", first, j), before
             yield from ((make("{0} ≤ {1}", counter, j), make("{0} < {1}", j, e)) for e in ends)
         if wide:

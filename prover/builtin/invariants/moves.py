@@ -77,7 +77,7 @@ async def _search(goal: Goal, loop: Loop) -> AsyncGenerator[bool, None]:
             continue
         true |= found
         facts, wrong = await samples.measure(true, goal.target)
-        counts = _counts([fact for fact in facts if fact.term in bounds])
+        counts = _counts([f for f in selection.largest_inductive(facts) if f.term in bounds])
         generous = False
         while len(offered) < VARIANTS:
             pool = [fact for fact in facts if fact.term not in banned]
