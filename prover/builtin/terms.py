@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
@@ -33,17 +33,34 @@ class Kind(StrEnum):
     """Made by us: `name` is Lean text with `{0}`, `{1}` for `args`."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Term:
+    """Two terms are equal if they differ at most in the names of bound variables."""
+
     kind: Kind
     name: str
     args: tuple[Term, ...] = ()
-    type: str = field(default="", compare=False)
+    type: str = ""
     """As Lean prints it; `proof` for a proof."""
-    spelling: str = field(default="", compare=False)
+    spelling: str = ""
     """How a constant is written where the goal stands."""
-    layout: tuple[int, ...] = field(default=(), compare=False)
+    layout: tuple[int, ...] = ()
     """For a match: the matcher's parameters, its discriminants, and each alternative's binders."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Term) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    @cached_property
+    def _key(self) -> str:
+        if self.is_var:
+            return f"⟦{self.name}⟧"
+        if self.is_binder:
+            body = self.args[1]._key.replace(f"⟦{self.name}⟧", f"#{self.args[1].size}")
+            return f"({self.kind} {self.args[0]._key} {body})"
+        return f"({self.name} {' '.join(arg._key for arg in self.args)})"
 
     @cached_property
     def text(self) -> str:

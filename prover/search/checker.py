@@ -15,6 +15,7 @@ Json = dict[str, Any]
 
 # Heartbeats are the limit that decides. The clock only stops what they fail to count.
 MILLISECONDS_PER_HEARTBEAT = 0.2
+EVALUATION_MILLISECONDS = 1500
 GRACE_SECONDS = 1.2
 
 
@@ -120,10 +121,18 @@ class Checker:
     async def evaluate(
         self, goal: str, terms: Sequence[str], *, inputs: int
     ) -> list[refuter.Column]:
-        milliseconds = min(1500, await self.turn())
-        return await refuter.evaluate(
-            self.session, goal, terms, inputs=inputs, milliseconds=milliseconds, seed=self.seed
-        )
+        """As `refuter.evaluate`. A table that a pause cut short is made again."""
+        while True:
+            granted = min(EVALUATION_MILLISECONDS, await self.turn())
+            columns = await refuter.evaluate(
+                self.session, goal, terms, inputs=inputs, milliseconds=granted, seed=self.seed
+            )
+            if (
+                granted == EVALUATION_MILLISECONDS
+                or time.monotonic() < self._deadline - granted / 2000
+            ):
+                return columns
+            await asyncio.sleep(self._deadline - time.monotonic())
 
     async def close(self) -> None:
         await self.session.forget(self._requests)

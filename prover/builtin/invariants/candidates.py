@@ -34,6 +34,7 @@ class Guesses:
     def __init__(self, loop: Loop, claim: Term, inputs: list[Term], known: list[Term]) -> None:
         self.loop = loop
         self.claim = total(claim)
+        self.result = total(loop.result)
         self.body = total(loop.body, in_bounds=True)
         self.known = known
         self.moving = frozenset(v.name for v in [*loop.state, *loop.ghosts])
@@ -77,7 +78,7 @@ class Guesses:
 
     def from_claim(self) -> Iterator[Term]:
         """The claim's clauses, about the state in place of the result and the part done so far."""
-        result = self.loop.result
+        result = self.result
         stand_ins = [v for v in self.values if v.type == result.type]
         stand_ins += [e for e in self.loop.exits if e.free & self.moving and self._closed(e)]
         for clause in _unique(_clauses(self.claim)):
@@ -281,8 +282,8 @@ class Guesses:
                 while inner.kind == Kind.FORALL and _only_bounds(inner.args[0]):
                     inner = inner.args[1]
                 for v in self.values:
-                    if v.type == self.loop.result.type and v.head_type in SEQUENCES:
-                        yield inner.swap({self.loop.result: v})
+                    if v.type == self.result.type and v.head_type in SEQUENCES:
+                        yield inner.swap({self.result: v})
 
     def _at_j(self, term: Term) -> Iterator[Term]:
         """A term about the current position, as one about position `j`."""
@@ -325,7 +326,12 @@ class Guesses:
         return term.free <= self.fixed | self.moving
 
     def _plain(self, term: Term) -> bool:
-        return self.loop.result not in term.walk() and term.type != "proof"
+        """It does not run the loop again, on any input."""
+        inner = self.result.args[0] if self.result.calls("Id.run") else self.result
+        code = [a for a in inner.args if a.kind == Kind.FUN]
+        return term.type != "proof" and not any(
+            t.calls(inner.name) and all(a in t.args for a in code) for t in term.walk()
+        )
 
     def _is_input(self, term: Term) -> bool:
         return term.is_var or (term.calls("String.toList") and term.args[0].is_var)

@@ -42,6 +42,7 @@ def readSignature (text : String) : TermElabM (Expr × Nat) := strictly do
   let signature ← parseWith Parser.Command.declSig text
   withLCtx {} {} <| Term.elabBinders signature[0].getArgs fun binders => do
     let claim ← Term.withSynthesize <| Term.elabType signature[1][1]
+    Term.synthesizeSyntheticMVarsNoPostponing
     let statement ← instantiateMVars (← mkForallFVars binders claim)
     if statement.hasExprMVar || statement.hasSorry then throwError "the statement is incomplete"
     unless ← isProp statement do throwError "the statement is not a proposition"

@@ -48,6 +48,19 @@ private def inputsFor (statement : Statement) (count deadline seed : Nat) : Meta
       if met.leansYes then inputs := inputs.push input
     return inputs
 
+/-- Makes the context's local definitions part of each input, so that they are computed only once. -/
+private def withDefinitions (statement : Statement) (inputs : Array Input) :
+    MetaM (Statement × Array Input) := do
+  let mut (statement, inputs) := (statement, inputs)
+  for declaration in ← getLCtx do
+    let some value := declaration.value? | continue
+    if declaration.type.isForall || (← Kind.ofType declaration.type) == .irrelevant then continue
+    let code ← statement.translate value
+    inputs ← inputs.mapM fun input => return input ++ [(← code.value input).getD .stuck]
+    let defined := { (default : Variable) with fvar := declaration.toExpr }
+    statement := { statement with variables := statement.variables.push defined }
+  return (statement, inputs)
+
 /-- A column for each of `texts`, over `count` inputs that meet the goal's hypotheses. -/
 def columns (goal : MVarId) (texts : Array String) (count milliseconds seed : Nat) :
     TermElabM (Array Column) := do
@@ -67,6 +80,7 @@ def columns (goal : MVarId) (texts : Array String) (count milliseconds seed : Na
   let start ← IO.monoMsNow
   withStatement goal { target := false, extra := terms.filterMap (·.toOption.map (·.1)) } fun statement => do
     let inputs ← inputsFor statement count (start + milliseconds / 2) seed
+    let (statement, inputs) ← withDefinitions statement inputs
     terms.mapM fun
       | .error error => return { error }
       | .ok (term, type) => do
