@@ -1,0 +1,66 @@
+"""A benchmark's figures, as a Markdown table."""
+
+import math
+import statistics
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+from cli.bench.runs import ERROR, Run
+from prover.results import Status
+
+
+def grouped(runs: Iterable[Run], by: Callable[[Run], str]) -> dict[str, list[Run]]:
+    groups = defaultdict(list)
+    for run in runs:
+        groups[by(run)].append(run)
+    return groups
+
+
+def pass_at(k: int, *, runs: int, proofs: int) -> float:
+    """The chance that `k` of a task's runs, drawn at random, hold a proof (Chen et al., 2021)."""
+    k = min(k, runs)
+    return 1 - math.comb(runs - proofs, k) / math.comb(runs, k)
+
+
+def auroc(cases: Sequence[tuple[float, bool]]) -> float | None:
+    """The chance that a positive case outscores a negative one, a tie counting half."""
+    positive = [score for score, outcome in cases if outcome]
+    negative = sorted(score for score, outcome in cases if not outcome)
+    if not positive or not negative:
+        return None
+    wins = sum(bisect_left(negative, score) + bisect_right(negative, score) for score in positive)
+    return wins / (2 * len(positive) * len(negative))
+
+
+def table(runs: Sequence[Run]) -> str:
+    samples = 1 + max(run.seed for run in runs)
+    ks = sorted({*(2**n for n in range(samples.bit_length())), samples})
+    head = ["Suite", "Prover", "Tasks", *(f"pass@{k}" for k in ks), "Refuted", "Errors"]
+    head += ["Median seconds", "Median lines", "AUROC of S"]
+    rows = [head, ["---"] * len(head)]
+    for suite, of_suite in grouped(runs, lambda run: run.suite).items():
+        for prover, group in grouped(of_suite, lambda run: run.prover).items():
+            rows.append([suite.replace("|", "\\|"), prover, *_figures(group, ks)])
+    lines = "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    return f"{lines}\n{runs[0].budget:g} s and one core a task. Medians are of the proofs.\n"
+
+
+def _figures(runs: list[Run], ks: list[int]) -> list[str]:
+    tasks = [[run.status for run in group] for group in grouped(runs, lambda r: r.task).values()]
+    solved = [
+        sum(pass_at(k, runs=len(task), proofs=task.count(Status.PROVED)) for task in tasks)
+        for k in ks
+    ]
+    proofs = [run for run in runs if run.status == Status.PROVED]
+    cases = [case for run in runs for case in run.decompositions]
+    area = auroc(cases)
+    return [
+        str(len(tasks)),
+        *(f"{round(count, 1):g} ({count / len(tasks):.0%})" for count in solved),
+        str(sum(Status.REFUTED in task for task in tasks)),
+        str(sum(run.status == ERROR for run in runs)),
+        f"{statistics.median(run.seconds for run in proofs):.1f}" if proofs else "",
+        f"{statistics.median(run.lines_added for run in proofs):g}" if proofs else "",
+        "" if area is None else f"{area:.3f} (n = {len(cases)})",
+    ]
