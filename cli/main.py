@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+import traceback
 from typing import Any
 
 import typer
@@ -64,4 +65,7 @@ def main() -> None:
         app(prog_name="lemmabot")
     except LemmabotError as error:
         print(f"lemmabot: {error}", file=sys.stderr)
+        sys.exit(2)
+    except Exception:  # Python's own status, 1, would pass for "some specs are open".
+        traceback.print_exc()
         sys.exit(2)
