@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tempfile
 import tomllib
 from collections.abc import Iterable
@@ -131,7 +132,8 @@ def _json(finished: Finished) -> dict[str, Any]:
 
 def _cause(finished: Finished, *, about: str = "") -> str:
     """The first error, or the first that mentions `about`, as one line."""
-    lines = (finished.stdout + finished.stderr).strip().splitlines() or ["it said nothing"]
+    unfolded = re.sub(r"\n +", " ", finished.stdout + finished.stderr)
+    lines = unfolded.strip().splitlines() or ["it said nothing"]
     errors = [line.removeprefix("error: ") for line in lines if "error: " in line] or lines[-1:]
     cause = next((error for error in errors if about in error), errors[0])
     return cause.replace(f"{os.getcwd()}{os.sep}", "")[:500]
