@@ -1,0 +1,1 @@
+"""Timings, taken side by side. `python -m benchmarks.speed` runs them all."""
