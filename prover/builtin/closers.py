@@ -1,38 +1,86 @@
 """Level 1: tactics that close a goal outright."""
 
 from prover.builtin.goal import Goal, Rounds
-from prover.search.script import call
+from prover.builtin.library import facts, stock
 
 # Tactics that only some imports provide, cheapest first.
-_IMPORTED = ("positivity", "linarith", "ring", "norm_num", "bv_omega", "nlinarith", "aesop")
+_IMPORTED = ("positivity", "linarith", "ring", "norm_num", "nlinarith", "aesop")
+_COMPARISONS = ("Eq", "Ne", "LE.le", "LT.lt", "GE.ge", "GT.gt", "Dvd.dvd")
+_SMALL_WORDS = ("UInt8",)
+MAX_THEOREMS = 24
 
 
 async def close(goal: Goal) -> Rounds:
-    definitions = [d.spelling for d in goal.definitions.values() if d.guarded]
     yield 0
-    if not definitions:
-        await goal.close("omega", heartbeats=1000)
-    if not goal.locals:
-        await goal.close("decide", heartbeats=1000)
-    await goal.close(goal.grind(), heartbeats=4000)
-    yield 0.6
-    await goal.close(call("simp_all", definitions), heartbeats=2000)
+    # `grind` introduces by itself, so it has already failed on this goal.
+    if goal.history[:1] != ["intro"]:
+        if not goal.definitions and _compares_numbers(goal):
+            await goal.close("omega", heartbeats=1000)
+        if not goal.locals:
+            await goal.close("decide", heartbeats=1000)
+        await goal.close(goal.grind(), heartbeats=4000)
     yield 2.5
+    if any(local.type.name.startswith("BitVec") for local in goal.variables):
+        await goal.close("bv_omega", heartbeats=5000)
+    if goal.target.calls("Eq", "Iff") and goal.definitions:
+        await goal.close("rfl", heartbeats=1000)
     for tactic in (await goal.ask("probe", scripts=_IMPORTED)).get("known", ()):
         await goal.close(tactic, heartbeats=10_000)
-    yield 5
+    yield 4.5
     await goal.close(goal.grind(options="(splits := 30) (ematch := 10)"), heartbeats=25_000)
+
+
+def _compares_numbers(goal: Goal) -> bool:
+    compared = (t for t in goal.target.walk() if t.calls(*_COMPARISONS) and t.args)
+    return all(term.args[0].type in ("Nat", "Int") for term in compared)
+
+
+async def use_library(goal: Goal) -> Rounds:
+    """`grind` with the lemmas that the goal's symbols suggest."""
+    yield 0.4
+    wide = goal.shelf.facts(facts.WIDE, goal.symbols)
+    if wide := wide + await goal.stocked(stock.FACTS, goal.symbols):
+        await goal.close(goal.grind(wide), heartbeats=6000)
+    if not goal.history:
+        yield 6
+        found = await goal.check("exact?", heartbeats=60_000)
+        if not found.error and found.script != "exact?":
+            await goal.close(found.script, heartbeats=60_000)
 
 
 async def use_theorems(goal: Goal) -> Rounds:
     """The project's own theorems about the goal's definitions: the proved ones first."""
-    proved = [theorem.name for theorem in goal.theorems if theorem.proved]
+    ranked = sorted(goal.theorems, key=lambda t: -len(goal.stated.intersection(t.mentions)))
+    proved = [theorem.name for theorem in ranked if theorem.proved][:MAX_THEOREMS]
     if proved:
-        yield 0.7
+        yield 0.1 if not goal.history else 0.5
         await goal.close(goal.grind(proved), heartbeats=5000)
-    if len(proved) < len(goal.theorems) and not goal.history:
+    if not goal.history and not all(theorem.proved for theorem in ranked):
         yield 2
-        await goal.close(goal.grind([theorem.name for theorem in goal.theorems]), heartbeats=5000)
-    if not goal.history:
-        yield 6
-        await goal.close("exact?", heartbeats=60_000)
+        await goal.close(goal.grind([t.name for t in ranked[:MAX_THEOREMS]]), heartbeats=5000)
+
+
+async def enumerate_finite(goal: Goal) -> Rounds:
+    """Let the kernel try every value, where the variables have few."""
+    if goal.history.count("split") or not all(map(_is_small, _types(goal))):
+        return
+    yield 0.9
+    words = [v.name for v in goal.variables if v.type.name in _SMALL_WORDS]
+    if not goal.locals:
+        await goal.close("decide +kernel", heartbeats=20_000)
+    elif len(words) <= 1:
+        opening = "".join(f"rcases {name} with ⟨{name}⟩\n" for name in words)
+        await goal.close(f"{opening}decide +revert +kernel", heartbeats=20_000)
+
+
+def _types(goal: Goal) -> list[str]:
+    """Those of the variables, but for numbers below a numeral."""
+    limits = (h.type for h in goal.hypotheses if h.type.calls("LT.lt", "LE.le"))
+    bounded = {limit.args[0].name for limit in limits if not limit.args[1].free}
+    return [v.type.name for v in goal.variables if not (v.type.name == "Nat" and v.name in bounded)]
+
+
+def _is_small(type: str) -> bool:
+    head, _, size = type.partition(" ")
+    limit = {"Fin": 1000, "BitVec": 8}.get(head, -1)
+    return type in ("Bool", *_SMALL_WORDS) or (size.isdigit() and int(size) <= limit)

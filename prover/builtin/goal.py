@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Sequence
+from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,12 +10,13 @@ from typing import Any
 from prover.builtin import terms
 from prover.builtin.library import facts
 from prover.builtin.library.shelf import Shelf
+from prover.builtin.library.stock import Stock
 from prover.builtin.terms import Kind, Term
-from prover.search.checker import Json
+from prover.search.checker import Json, Outcome
 from prover.search.node import Node, State
 from prover.search.policy import Policy, Proposal
 from prover.search.proof import Helper, Lemma
-from prover.search.script import call
+from prover.search.script import call, without, words
 from prover.search.tree import Tree
 
 Rounds = AsyncGenerator[float, None]
@@ -109,10 +110,14 @@ class Goal:
         return frozenset(local.name for local in self.locals)
 
     @cached_property
+    def stated(self) -> frozenset[str]:
+        """The constants of the goal itself."""
+        return self.target_symbols.union(*(local.symbols for local in self.locals))
+
+    @cached_property
     def symbols(self) -> frozenset[str]:
         """The constants of the goal and of the definitions behind it."""
-        parts: list[Local | Definition] = [*self.locals, *self.definitions.values()]
-        return self.target_symbols.union(*(part.symbols for part in parts))
+        return self.stated.union(*(d.symbols for d in self.definitions.values()))
 
     @cached_property
     def history(self) -> list[str]:
@@ -137,6 +142,11 @@ class Goal:
         for hypothesis in self.hypotheses:
             yield from hypothesis.type.walk()
 
+    @cached_property
+    def ground(self) -> list[Term]:
+        """The subterms that mention no bound variable, each once."""
+        return [t for t in dict.fromkeys(self.subterms()) if t.free <= self.names]
+
     def own_calls(self, within: Iterable[Term], *, recursive: bool) -> list[Term]:
         """Calls of the project's definitions, each once."""
         names = [d.name for d in self.definitions.values() if d.recursive == recursive]
@@ -159,7 +169,20 @@ class Goal:
         if not self.open:
             return False
         proposal = Proposal(script=script, lemmas=tuple(lemmas), heartbeats=heartbeats, **options)
-        return (await self.tree.propose(self.node, proposal, policy=self.policy)).valid
+        known = len(self.node.steps)
+        attempt = await self.tree.propose(self.node, proposal, policy=self.policy)
+        unproved = {name for step in self.node.steps[known:] for name in step.rests_on}
+        if unproved and (avoiding := without(script, unproved)):
+            return await self.close(avoiding, heartbeats=heartbeats, lemmas=lemmas, **options)
+        return attempt.valid
+
+    async def check(self, script: str, *, heartbeats: int, closes: bool = True) -> Outcome:
+        """Run a script without proposing it. It may name the tree's proved lemmas."""
+        proved = (n for n in self.tree.nodes.values() if n.is_lemma and n.state == State.PROVED)
+        lemmas = {node.name: node.goal for node in proved if node.name in words(script)}
+        return await self.tree.checker.run(
+            self.node.goal, script, lemmas=lemmas, closes=closes, heartbeats=heartbeats
+        )
 
     async def step(
         self, script: str, *, kind: str, cost: float, safe: bool = True, **options: Any
@@ -176,6 +199,11 @@ class Goal:
         if helper.script and not any(attempt.node == node.id for attempt in self.tree.attempts):
             await self.tree.propose(node, Proposal(script=helper.script), policy=self.policy)
         return node.name if node.state == State.PROVED else None
+
+    async def stocked(self, stock: Iterable[Stock], symbols: Set[str]) -> list[str]:
+        """Those of our stock lemmas that `symbols` call for, as arguments of `simp` or `grind`."""
+        due = [entry for entry in stock if entry.needs <= symbols]
+        return [e.modifier + name for e in due if (name := await self.provide(e.helper))]
 
     async def ask(self, command: str, **fields: Any) -> Json:
         return await self.tree.checker.ask(command, goal=self.node.goal, **fields)

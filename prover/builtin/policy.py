@@ -2,7 +2,7 @@
 
 import heapq
 
-from prover.builtin import closers, induction, normal, structure
+from prover.builtin import closers, hints, induction, normal, structure, witnesses
 from prover.builtin.goal import Goal, Move, Rounds
 from prover.builtin.invariants import moves as invariants
 from prover.builtin.lemmas import moves as lemmas
@@ -13,9 +13,18 @@ from prover.search.tree import Tree
 
 DIRECT: tuple[Move, ...] = (
     closers.close,
+    closers.use_library,
     closers.use_theorems,
+    closers.enumerate_finite,
+    hints.arithmetic,
+    hints.instantiate,
     normal.unfold,
+    normal.simplify,
+    normal.change_view,
     structure.take_apart,
+    structure.split_cases,
+    structure.compare,
+    witnesses.supply,
     induction.induct,
     induction.shift_witness,
 )
@@ -58,6 +67,8 @@ class Builtin:
                 cost, index = heapq.heappop(queue)
                 wait = max((_WAIT.get(step.kind, 0.1) for step in node.steps if step.alive), default=0)
                 wait *= 1 + 2 * node.is_lemma
+                # What `simp_all` leaves is mostly its parent over again.
+                wait += 1.5 * (cost > 0 and goal.history[:1] == ["simp"])
                 if cost > 0 or wait:
                     yield max(cost, 0) + wait
                 if (following := await anext(moves[index], None)) is not None:

@@ -1,11 +1,14 @@
 """Word-level edits of tactic scripts. Whatever comes out is checked by Lean again."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 # The first component of a name: `h` in `h.1`, but not in `List.h`.
 _WORD = re.compile(r"(?<![\w.'!?])[^\W\d][\w'!?]*")
+_AUTOMATION = re.compile(
+    r"^((?:simp_all|simp|grind)\b(?! only)(?: \([^)]*\))*)(?: \[(.*)\])?", re.M
+)
 
 
 def words(script: str) -> set[str]:
@@ -31,6 +34,15 @@ def call(tactic: str, arguments: Iterable[str]) -> str:
     """`tactic [a, b]`, or the bare tactic."""
     listed = ", ".join(dict.fromkeys(arguments))
     return f"{tactic} [{listed}]" if listed else tactic
+
+
+def without(script: str, theorems: Set[str]) -> str | None:
+    """The script with `theorems` taken from its `simp` and `grind`. None if it names one."""
+    if any(name.rpartition(".")[2] in script for name in theorems):
+        return None
+    erased = [f"-{name}" for name in sorted(theorems)]
+    changed = _AUTOMATION.sub(lambda m: call(m[1], [*erased, *filter(None, [m[2]])]), script)
+    return None if changed == script else changed
 
 
 def indent(script: str, first: str = "  ") -> str:

@@ -208,7 +208,8 @@ class Tree:
         script, lemmas = await self._gather(node, proposal)
         outcome, lemmas = await self._run(node, proposal, script, lemmas)
         subgoals = [self._subgoal(held) for held in outcome.goals]
-        above = {ancestor.statement for ancestor in node.lineage()}
+        # `intro` leaves the same statement, but as another node.
+        above = {n.statement for n in node.lineage() if not proposal.safe or n in subgoals}
         if any(subgoal.statement in above for subgoal in subgoals):
             raise _Invalid("the script leaves a goal that it set out to prove")
         for child in lemmas if proposal.safe else lemmas + subgoals:

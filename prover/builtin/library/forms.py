@@ -54,8 +54,16 @@ _STRINGS = [
 ]
 
 _SYNONYMS = _rules("""Int.ofNat_eq_natCast, Nat.max_eq_max, Nat.min_eq_min, Nat.pow_eq,
-    Array.mkEmpty_eq, List.head!_eq_getElem!, List.getLast!_eq_getElem!, List.mem_range,
+    Array.mkEmpty_eq, Array.empty, Array.emptyWithCapacity_eq, Array.eraseIdx!,
+    Array.length_toList, Array.getElem!_toList, List.head!_eq_getElem!, List.getLast!_eq_getElem!, List.mem_range,
     List.mem_range'_1""")
+
+# A bound that indexing needs becomes a plain premise.
+_BOUNDS = [
+    rule
+    for needs in ("Array.all", "Array.any", "List.all List.take", "List.all List.drop")
+    for rule in _rules("← getElem!_pos, exists_prop", needs)
+]
 
 # Equations that specs spell as two differences.
 _DIFFERENCES = [
@@ -64,7 +72,7 @@ _DIFFERENCES = [
     Rule("and_iff_left_of_imp Eq.symm", needs="HSub.hSub/Int"),
 ]
 
-NORMAL = [*_LOOPS, *_BOOLEANS, *_STRINGS, *_SYNONYMS, *_DIFFERENCES]
+NORMAL = [*_LOOPS, *_BOOLEANS, *_STRINGS, *_SYNONYMS, *_BOUNDS, *_DIFFERENCES]
 
 BY_INDEX = _rules("""List.pairwise_iff_getElem, List.forall_mem_iff_forall_getElem,
     List.exists_mem_iff_exists_getElem, Array.forall_mem_iff_forall_getElem,
@@ -72,4 +80,21 @@ BY_INDEX = _rules("""List.pairwise_iff_getElem, List.forall_mem_iff_forall_getEl
     Array.find?_eq_some_iff_getElem, Array.find?_eq_none, List.findIdx?_eq_some_iff_getElem,
     Array.findIdx?_eq_some_iff_getElem""")
 
-ENTRIES = [rule.text for rule in (*NORMAL, *BY_INDEX)]
+WORDS = ("UInt8", "UInt16", "UInt32", "UInt64", "USize")
+
+# Characters and machine words as numbers.
+NUMERIC = [
+    *_rules("""Char.isAlphanum, Char.isAlpha, Char.isUpper, Char.isLower, Char.isDigit,
+        Char.isWhitespace, Char.le_def, Char.lt_def, Char.toNat_val, ← Char.toNat_inj"""),
+    *(
+        rule
+        for word in WORDS
+        for rule in _rules(f"""{word}.le_iff_toNat_le, {word}.lt_iff_toNat_lt, ← {word}.toNat_inj,
+            {word}.toNat_add, {word}.toNat_sub, {word}.toNat_mul, {word}.toNat_div,
+            {word}.toNat_mod, {word}.toNat_and, {word}.toNat_or, {word}.toNat_shiftRight""")
+    ),
+    *_rules("BitVec.le_def, BitVec.lt_def, BitVec.toNat_and, BitVec.toNat_or"),
+    *(rule for word in WORDS for rule in _rules("ge_iff_le, gt_iff_lt, ne_eq", f"LE.le/{word}")),
+]
+
+ENTRIES = [rule.text for rule in (*NORMAL, *BY_INDEX, *NUMERIC)]

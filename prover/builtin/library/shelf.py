@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterable, Mapping, Set
 from weakref import WeakKeyDictionary
 
-from prover.builtin.library import facts, forms
+from prover.builtin.library import facts, forms, instances
 from prover.lean.session import Session
 from prover.search.checker import Checker
 
 Sides = tuple[frozenset[str], frozenset[str]]
 
+_ENTRIES = (*forms.ENTRIES, *facts.ENTRIES, *instances.ENTRIES)
 _shelves: WeakKeyDictionary[Session, Shelf] = WeakKeyDictionary()
 
 
@@ -23,7 +24,7 @@ class Shelf:
     async def of(cls, checker: Checker, goal: str) -> Shelf:
         """Looked up once for each session, since a session has one set of imports."""
         if checker.session not in _shelves:
-            names = sorted({_name(entry) for entry in (*forms.ENTRIES, *facts.ENTRIES)})
+            names = sorted({_name(entry) for entry in _ENTRIES})
             reply = await checker.ask("lookup", goal=goal, names=names)
             if "error" in reply:
                 return cls({})
@@ -47,7 +48,7 @@ class Shelf:
         while ready := {r for r, (needs, _) in waiting.items() if needs <= present} - due:
             due |= ready
             present = present.union(*(waiting[rule][1] for rule in ready))
-        return [rule.text for rule in waiting if rule in due]
+        return list(dict.fromkeys(rule.text for rule in waiting if rule in due))
 
     def _rewrite(self, rule: forms.Rule) -> Sides:
         left, right = self._sides[_name(rule.text)]
@@ -58,4 +59,4 @@ class Shelf:
 
 def _name(entry: str) -> str:
     """`List.sum_eq_foldl` for `← List.sum_eq_foldl` or `!List.sum_eq_foldl xs`."""
-    return re.sub(r"^[←→=_!\-. ]+", "", entry).partition(" ")[0]
+    return re.sub(r"^[←→=_!@\-. ]+", "", entry).partition(" ")[0]

@@ -1,0 +1,123 @@
+"""Small lemmas that Lean's library lacks. One is written into a proof only if that uses it."""
+
+from dataclasses import dataclass
+
+from prover.search.proof import Helper, Lemma
+
+
+@dataclass(frozen=True)
+class Stock:
+    helper: Helper
+    needs: frozenset[str]
+    gives: frozenset[str]
+    """Symbols that rewriting with it brings in."""
+    modifier: str
+
+
+def _stock(theorem: str, *, needs: str, gives: str = "", modifier: str = "") -> Stock:
+    statement, _, script = theorem.partition(" := by\n")
+    name, _, signature = statement.partition(" ")
+    lines = "\n".join(line.removeprefix("  ") for line in script.splitlines())
+    helper = Helper(Lemma(name, signature), lines)
+    return Stock(helper, frozenset(needs.split()), frozenset(gives.split()), modifier)
+
+
+def _range(kind: str, ends: str, notation: str, elements: str) -> Stock:
+    return _stock(
+        f"""forIn_{kind.lower()} {{β : Type _}} ({ends} : Nat) (init : β) (f : Nat → β → Id (ForInStep β)) :
+    forIn ({notation}) init f = forIn ({elements}) init f := by
+  rw [show {elements} = ({notation}).toList by apply List.ext_getElem <;> simp]
+  exact Std.{kind}.forIn'_eq_forIn'_toList""",
+        needs=f"ForIn.forIn/Std.{kind}",
+        gives="ForIn.forIn/List",
+    )
+
+
+def _sorted(type: str) -> Stock:
+    return _stock(
+        f"""sorted_mergeSort (xs : List {type}) : xs.mergeSort.Pairwise (· ≤ ·) := by
+  simpa using List.pairwise_mergeSort (le := fun a b : {type} => a ≤ b) (by grind) (by grind) xs""",
+        needs=f"List.mergeSort LE.le/{type}",
+        modifier="!",
+    )
+
+
+def _cased(change: str, test: str, sign: str) -> Stock:
+    return _stock(
+        f"""toNat_{change} (c : Char) :
+    c.{change}.toNat = if c.{test} then c.toNat {sign} 32 else c.toNat := by
+  simp only [Char.{change}, Char.{test}, Char.toNat, apply_dite Char.val]
+  simp [UInt32.le_iff_toNat_le, apply_ite UInt32.toNat, -Char.toNat_val]
+  grind""",
+        needs=f"Char.{change}",
+        gives=f"Char.{test}",
+    )
+
+
+def _halved(type: str) -> Stock:
+    return _stock(
+        f"""pow_halve (b : {type}) (e : Nat) :
+    b ^ e = if e % 2 = 0 then (b * b) ^ (e / 2) else b * (b * b) ^ (e / 2) := by
+  conv => lhs; rw [← Nat.div_add_mod e 2, {type}.pow_add, {type}.pow_mul]
+  rcases Nat.mod_two_eq_zero_or_one e with h | h <;> simp [h] <;> grind""",
+        needs=f"HPow.hPow/{type}",
+    )
+
+
+_INDEXED = "GetElem.getElem GetElem.getElem/List GetElem.getElem/Array"
+
+NORMAL = [
+    _range("Rco", "a b", "a...b", "List.range' a (b - a)"),
+    _range("Rcc", "a b", "a...=b", "List.range' a (b + 1 - a)"),
+    _range("Rio", "b", "*...b", "List.range b"),
+    _range("Ric", "b", "*...=b", "List.range (b + 1)"),
+    _stock(
+        """forall_mem_take {α : Type _} {xs : List α} {k : Nat} {p : α → Prop} :
+    (∀ x ∈ xs.take k, p x) ↔ ∀ i (_ : i < xs.length), i < k → p xs[i] := by
+  grind [List.mem_take_iff_getElem]""",
+        needs="List.take List.all",
+        gives=_INDEXED,
+    ),
+    _stock(
+        """forall_mem_drop {α : Type _} {xs : List α} {k : Nat} {p : α → Prop} :
+    (∀ x ∈ xs.drop k, p x) ↔ ∀ i (_ : i < xs.length), k ≤ i → p xs[i] := by
+  simp only [List.forall_mem_iff_forall_getElem]
+  exact ⟨fun h i _ _ => by have := h (i - k); grind, by grind⟩""",
+        needs="List.drop List.all",
+        gives=_INDEXED,
+    ),
+    *(
+        _stock(
+            """all_extract {α : Type _} {xs : Array α} {j k : Nat} {p : α → Bool} :
+    (xs.extract j k).all p ↔ ∀ i (_ : i < xs.size), j ≤ i → i < k → p xs[i] := by
+  simp only [Array.all_eq_true]
+  exact ⟨fun h i _ _ _ => by have := h (i - j); grind, by grind⟩""",
+            needs=f"Array.{part} Array.all",
+            gives=_INDEXED,
+            modifier="↓",
+        )
+        for part in ("take", "drop", "extract")
+    ),
+]
+
+NUMERIC = [_cased("toLower", "isUpper", "+"), _cased("toUpper", "isLower", "-")]
+
+FACTS = [
+    _sorted("Nat"),
+    _sorted("Int"),
+    _stock(
+        """nodup_eraseDups {α : Type _} [BEq α] [LawfulBEq α] (xs : List α) :
+    xs.eraseDups.Nodup := by
+  induction h : xs.length using Nat.strongRecOn generalizing xs with
+  | ind n ih => cases xs <;> grind [List.mem_eraseDups]""",
+        needs="List.eraseDups",
+        modifier="!",
+    ),
+    _stock(
+        """toNat_ofNat (n : Nat) (h : n < 55296) : (Char.ofNat n).toNat = n := by
+  simp [Char.ofNat, Char.ofNatAux, Nat.isValidChar, h]""",
+        needs="Char.ofNat Char.toNat",
+    ),
+]
+
+HALVED = {type: _halved(type) for type in ("Nat", "Int")}
