@@ -51,7 +51,9 @@ def prose(sentence: str, limit: int = 1500) -> str:
     return " ".join(map(safe, TOKEN.findall(clip(sentence, limit))))
 
 
-def details(summary: str, body: str) -> str:
+def details(summary: str, body: str, *, fold: bool) -> str:
+    if not fold:
+        return f"{summary}:\n\n{body}"
     return f"<details><summary>{summary}</summary>\n\n{body}\n\n</details>"
 
 

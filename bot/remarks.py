@@ -20,9 +20,9 @@ class Exhibit:
     folded: bool = False
     limit: int = 4000
 
-    def markdown(self) -> str:
+    def markdown(self, *, fold: bool) -> str:
         body = block(self.text, self.language, self.limit)
-        return details(self.caption, body) if self.folded else f"{self.caption}:\n\n{body}"
+        return details(self.caption, body, fold=fold and self.folded)
 
 
 def gist(finding: Finding) -> str:
@@ -92,34 +92,35 @@ def _progress(finding: Finding) -> list[Exhibit]:
     if lemmas:
         text = "\n".join(f"theorem {lemma.name} {lemma.signature}" for lemma in lemmas)
         shown.append(Exhibit(f"Already proved: {count(len(lemmas), 'lemma')}", text, folded=True))
-    if (patch := finding.patch) and len(text := _whole_declaration(finding, patch)) <= MAX_PATCH:
+    if (patch := finding.patch) and len(text := _in_place(finding, patch, patch.new)) <= MAX_PATCH:
         caption = "Skeleton to paste over the declaration"
         shown.append(Exhibit(caption, text, folded=True, limit=MAX_PATCH))
     return shown
 
 
-def _whole_declaration(finding: Finding, patch: Patch) -> str:
+def _in_place(finding: Finding, patch: Patch, text: str) -> str:
+    """The whole declaration, with `text` for the lines of `patch`."""
     lines = finding.report.before.replace("\r\n", "\n").split("\n")
     above = lines[finding.result.line - 1 : patch.first - 1]
-    return "\n".join([*above, patch.new, *lines[patch.last : finding.result.end_line]])
+    return "\n".join([*above, text, *lines[patch.last : finding.result.end_line]])
 
 
 def proof_diff(finding: Finding) -> Exhibit | None:
-    """A finished proof that was not committed, for where a suggestion cannot go."""
-    if finding.kind not in (Kind.OFFERED, Kind.CONDITIONAL) or not (patch := finding.patch):
+    """A finished proof, for where a suggestion cannot go."""
+    if finding.kind is Kind.OPEN or not (patch := finding.patch):
         return None
-    old, new = patch.old.split("\n"), patch.new.split("\n")
+    old, new = (_in_place(finding, patch, text).split("\n") for text in (patch.old, patch.new))
     lines = list(difflib.unified_diff(old, new, n=len(old), lineterm=""))[3:]
     return Exhibit("The proof", "\n".join(lines), "diff", folded=True, limit=MAX_PATCH)
 
 
-def comment(finding: Finding, *, suggest: bool = False) -> str:
+def comment(finding: Finding, *, suggest: bool = False, fold: bool = True) -> str:
     """All that there is to say, in Markdown. With `suggest`, the proof can be applied."""
     parts = [f"{code(finding.result.declaration)} {gist(finding)}"]
-    parts += [exhibit.markdown() for exhibit in exhibits(finding)]
+    parts += [exhibit.markdown(fold=fold) for exhibit in exhibits(finding)]
     parts += [prose(remark) for remark in finding.result.remarks[:3]]
     if suggest and finding.patch:
         parts.append(verbatim(finding.patch.new, "suggestion"))
     elif diff := proof_diff(finding):
-        parts.append(diff.markdown())
+        parts.append(diff.markdown(fold=fold))
     return "\n\n".join(parts)

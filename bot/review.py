@@ -25,6 +25,11 @@ class Setting:
     commented: Set[str] = frozenset()
     """Specs that have a review comment, and so need only a line here."""
 
+    @property
+    def on_github(self) -> bool:
+        """Elsewhere there are no commands, and nothing can be folded away."""
+        return self.files_url is not None
+
 
 def title(plan: Plan) -> str:
     counts = {
@@ -61,7 +66,8 @@ def markdown(outcome: Outcome, settings: RepoSettings, *, commit: str | None = N
 
 def _verdicts(plan: Plan, setting: Setting) -> Iterator[str]:
     yield from _listed("**Refuted**", plan.of(Kind.REFUTED), setting)
-    yield from _listed("**Open**", plan.of(Kind.OPEN, Kind.CONDITIONAL), setting)
+    hint = " (`/lemmabot retry` searches longer)" if setting.on_github else ""
+    yield from _listed(f"**Open**{hint}", plan.of(Kind.OPEN, Kind.CONDITIONAL), setting)
     if committed := plan.of(Kind.COMMITTED):
         where = f" and committed in {setting.commit[:7]}" if setting.commit else ""
         yield f"**Proved**{where}: {names((f.result.declaration for f in committed), 60)}"
@@ -74,7 +80,8 @@ def _verdicts(plan: Plan, setting: Setting) -> Iterator[str]:
     if notes := notes + [f"- {prose(note)}" for note in plan.outcome.notes[:10]]:
         yield "\n".join(["**Notes**", *notes])
     if proved := plan.of(Kind.COMMITTED, Kind.OFFERED):
-        yield details("How the proofs were checked", _checked(proved, plan.outcome.toolchain))
+        how = _checked(proved, plan.outcome.toolchain)
+        yield details("How the proofs were checked", how, fold=setting.on_github)
 
 
 def _listed(heading: str, findings: list[Finding], setting: Setting) -> Iterator[str]:
@@ -109,7 +116,9 @@ def _evidence(plan: Plan, setting: Setting) -> Iterator[str]:
             text = block("\n\n".join(report.errors[:3]), "text", 1500)
             errors = count(len(report.errors), "error")
             yield f"{code(report.path.as_posix())} has {errors}:\n\n{text}"
-    for finding in plan.of(Kind.REFUTED, Kind.OPEN, Kind.CONDITIONAL, Kind.OFFERED):
+    for finding in plan.findings:
+        if finding.kind is Kind.COMMITTED and setting.commit:
+            continue
         shown = remarks.exhibits(finding) or remarks.proof_diff(finding)
         if shown and finding.spec not in setting.commented:
-            yield f"---\n\n{remarks.comment(finding)}"
+            yield f"---\n\n{remarks.comment(finding, fold=setting.on_github)}"

@@ -34,14 +34,14 @@ TEXT = {"Content-Type": "text/plain; charset=utf-8"}
 def create_app(settings: Settings, store: Store, enqueue: Callable[[], object]) -> Flask:
     """`enqueue` wakes a worker once an event is stored. It must neither block nor raise."""
     settings.require("webhook_secret", advice="Run `lemmabot setup` first.")
-    ctx, app = Context(settings, store), Flask(__name__)
+    ctx, inbox, app = Context(settings, store), webhook.Inbox(store), Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = settings.max_payload_bytes
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(pages.FILTERS)
 
     @app.post("/webhook")
     def receive() -> ResponseReturnValue:
-        return *webhook.receive(ctx, enqueue), TEXT
+        return *webhook.receive(settings, inbox, enqueue), TEXT
 
     @app.get("/healthz")
     def health() -> ResponseReturnValue:

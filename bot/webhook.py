@@ -2,16 +2,20 @@
 
 import hmac
 import json
+import threading
+from collections import deque
 from collections.abc import Callable
+from concurrent.futures import Future
 from urllib.parse import parse_qs
 
 from flask import request
 from sqlalchemy.orm import Session
 
 from bot import events
-from bot.context import Context
 from bot.events import Event
 from store import deliveries, jobs
+from store.database import Store
+from store.settings import Settings
 from store.tables import Job
 
 
@@ -20,9 +24,42 @@ def signed(body: bytes, signature: str, secret: str) -> bool:
     return hmac.compare_digest(f"sha256={digest}".encode(), signature.encode())
 
 
-def receive(ctx: Context, enqueue: Callable[[], object]) -> tuple[str, int]:
-    assert ctx.settings.webhook_secret
-    body, secret = request.get_data(), ctx.settings.webhook_secret.get_secret_value()
+class Inbox:
+    """Stores deliveries. Those that arrive during a commit share the next one.
+
+    A commit waits for the disk, and on SQLite holds up all others meanwhile.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._waiting: deque[tuple[Future[bool], Callable[[Session], bool]]] = deque()
+        self._turn = threading.Lock()
+
+    def put(self, guid: str, name: str, asked: list[Event]) -> bool:
+        """Return once the delivery is safe. False if it had been received before."""
+        mine: Future[bool] = Future()
+        self._waiting.append((mine, lambda db: _store(db, guid, name, asked)))
+        with self._turn:
+            if not mine.done():
+                self._commit()
+        return mine.result()
+
+    def _commit(self) -> None:
+        batch = [self._waiting.popleft() for _ in range(len(self._waiting))]
+        try:
+            with self._store.write() as db:
+                answers = [write(db) for _, write in batch]
+        except Exception as error:
+            for future, _ in batch:
+                future.set_exception(error)
+        else:
+            for (future, _), answer in zip(batch, answers, strict=True):
+                future.set_result(answer)
+
+
+def receive(settings: Settings, inbox: Inbox, enqueue: Callable[[], object]) -> tuple[str, int]:
+    assert settings.webhook_secret
+    body, secret = request.get_data(), settings.webhook_secret.get_secret_value()
     if not signed(body, request.headers.get("X-Hub-Signature-256", ""), secret):
         return "The signature is missing or wrong. Check the App's webhook secret.\n", 401
     guid, name = request.headers.get("X-GitHub-Delivery"), request.headers.get("X-GitHub-Event")
@@ -35,16 +72,20 @@ def receive(ctx: Context, enqueue: Callable[[], object]) -> tuple[str, int]:
         return f"The body is not a webhook payload in JSON ({type(error).__name__}).\n", 400
     if not asked:
         return "Nothing to do.\n", 200
-    with ctx.store.write() as db:
-        if not deliveries.receive(db, guid, name):
-            return "Already received.\n", 200
-        for event in asked:
-            _store(db, event)
+    if not inbox.put(guid, name, asked):
+        return "Already received.\n", 200
     enqueue()
     return "Queued.\n", 202
 
 
-def _store(db: Session, event: Event) -> None:
+def _store(db: Session, guid: str, name: str, asked: list[Event]) -> bool:
+    if new := deliveries.receive(db, guid, name):
+        for event in asked:
+            _queue(db, event)
+    return new
+
+
+def _queue(db: Session, event: Event) -> None:
     if event.kind == "erase":
         jobs.erase(db, event.installation_id, event.repository_id or None)
         return

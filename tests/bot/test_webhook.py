@@ -1,5 +1,6 @@
 import hmac
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from sqlalchemy import func, select
@@ -69,6 +70,13 @@ def test_a_malformed_body_gets_400_and_does_not_use_up_its_guid(send, opened, st
     assert send(opened, **{"X-GitHub-Delivery": ""}).status_code == 400
     assert [send(opened).status_code, send(opened).status_code] == [202, 200]
     assert queued(store) == 1
+
+
+def test_deliveries_that_race_are_each_stored_once(send, opened, store):
+    with ThreadPoolExecutor(8) as pool:
+        replies = pool.map(lambda n: send(opened, **{"X-GitHub-Delivery": n // 2}), range(60))
+    assert sorted(reply.status_code for reply in replies) == [200] * 30 + [202] * 30
+    assert queued(store) == 30
 
 
 def test_events_that_do_not_matter_are_not_stored(send, github, repo, store):

@@ -1,0 +1,61 @@
+"""What the bot commits and offers for the real prover's results must compile."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from bot.config import RepoSettings
+from bot.outcome import Outcome
+from bot.plan import holder
+from bot.review import markdown
+from prover.document.prove import prove_file
+from prover.options import Options
+from tests.bot.harness import summary
+
+TEXT = """\
+def size : List Nat → Nat
+  | [] => 0
+  | _ :: xs => size xs + 1
+
+/-- 𝒜 comment with ``` in it. -/
+theorem size_append (xs ys : List Nat) : size (xs ++ ys) = size xs + size ys := by
+  sorry
+
+theorem both (a b : Nat) : a ≤ a + b ∧ b ≤ a + b := ⟨sorry, sorry⟩ -- two holes
+
+theorem broken (a b : Nat) : a + b = b + a := by
+  exact Nat.mul_comm a b
+
+theorem wrong (a b : Nat) : a - b + b = a := sorry
+
+opaque hash' : Nat → Nat
+
+theorem hard (n : Nat) : n + 0 = n ∧ hash' n = n := by
+  sorry"""
+
+
+@pytest.mark.parametrize(("fork", "ending"), [(False, "\n"), (True, "\r\n")])
+async def test_commits_and_suggestions_compile(bot, repo, lean_file, fork, ending):
+    text = TEXT.replace("\n", ending)
+    pull = repo.open_pull({"A.lean": text}, fork=fork)
+    job = bot.start(pull)
+    options = Options(budget=5, repair=True, hold=holder(job))
+    report = replace(await prove_file(lean_file(text), options), path=Path("A.lean"))
+    outcome = Outcome(files=[report], hunks={"A.lean": repo.hunks(pull.head, "A.lean")})
+    bot.publish(pull, job, outcome)
+    assert "1 refuted, 1 open, 3 proved" in summary(pull)
+    assert "Nat.mul_comm" in pull.read("A.lean")
+    assert sum(bool(c.suggestion) for c in pull.review_comments) == (3 if fork else 1)
+
+    pull.apply_suggestions()
+    disproof = re.search(r"```lean\n(example .*?)```", pull.review_comments[0].body, re.DOTALL)[1]
+    source = lean_file(f"{pull.read('A.lean')}\n\n{disproof}", "Applied.lean")
+    done = await source.runner.run("lean", str(source.path))
+    assert done.code == 0, done.stdout
+    assert done.stdout.count("sorry") == 2
+
+    local = markdown(outcome, RepoSettings())
+    assert "`size_append` is proved.\n\nThe proof:" in local
+    assert "<details>" not in local
