@@ -208,9 +208,9 @@ class Goal:
     async def ask(self, command: str, **fields: Any) -> Json:
         return await self.tree.checker.ask(command, goal=self.node.goal, **fields)
 
-    async def body(self, call: Term) -> Body | None:
-        """The body of a project function at a call that mentions only the goal's locals."""
-        reply = await self.ask("body", call=call.text)
+    async def body(self, call: Term, *, goal: str | None = None) -> Body | None:
+        """The body of a project function at a call in this goal's context or a held `goal`'s."""
+        reply = await self.tree.checker.ask("body", goal=goal or self.node.goal, call=call.text)
         if "error" in reply:
             return None
         parameters = tuple(tree and terms.read(tree) for tree in reply["parameters"])

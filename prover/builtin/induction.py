@@ -1,12 +1,16 @@
 """Level 2: induction on the goal as it stands."""
 
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 from prover.builtin.goal import Goal, Rounds
 from prover.builtin.terms import Kind, Term
+from prover.search.script import call
 
 MAX_CALLS = 4
 FOLDS = ("List.foldl", "List.foldr")
+# A power with the exponent `i + 1`, written so that `i` stands as the hypothesis has it.
+_POWERS = ("Nat.pow_succ'", "Int.pow_succ'", "← Nat.div_div_eq_div_mul")
 
 
 async def induct(goal: Goal) -> Rounds:
@@ -46,12 +50,39 @@ async def induct(goal: Goal) -> Rounds:
         await goal.step(script, kind="induction", cost=max(0.3 + price / 2 + late, 0.1))
 
 
-async def shift_witness(goal: Goal) -> Rounds:
-    """In a case of an induction, an `∃ i` is about `0` or about the hypothesis's `i + 1`."""
-    if goal.history[:1] != ["induction"] or not any(map(_seeks_number, goal.target.walk())):
+async def take_step(goal: Goal) -> Rounds:
+    """In a case of an induction, let the other recursive notions in the goal take their step."""
+    since = list(takewhile(lambda kind: kind != "induction", goal.history))
+    if len(since) == len(goal.history) or not set(since) <= {"unfold", "intro", "conjuncts"}:
         return
-    yield 0.9
-    await goal.step("rw [← Nat.or_exists_add_one]", kind="shift", cost=0.1)
+    if any(map(_seeks_number, goal.target.walk())):
+        yield 0.45
+        shift = f"rw [← Nat.or_exists_add_one]\n{call('simp', _POWERS)}"
+        await goal.step(shift, kind="step", cost=0.05)
+    if "Nat.toDigits" in goal.target_symbols:
+        yield 0.45
+        await goal.step("rw [Nat.toDigits_eq_if (by omega)]\nsplit", kind="step", cost=0.05)
+    claims = {h.name: h.type for h in goal.hypotheses} | {"⊢": goal.target}
+    ready = {place: _ready(goal, claim) for place, claim in claims.items()}
+    if places := [place for place, names in ready.items() if names]:
+        yield 1.0
+        script = call("simp only", (name for names in ready.values() for name in names))
+        await goal.step(
+            f"{script} at {' '.join(places)}".removesuffix(" at ⊢"), kind="step", cost=0.2
+        )
+
+
+def _ready(goal: Goal, claim: Term) -> list[str]:
+    """The recursive definitions that `claim` calls on something built from its own kind."""
+    return [
+        found.spelling
+        for found in goal.own_calls(claim.walk(), recursive=True)
+        if goal.definitions[found.name].guarded
+        if any(
+            a.name.startswith(f"{a.head_type}.") and a.name not in goal.definitions
+            for a in found.args
+        )
+    ]
 
 
 async def _by_function(

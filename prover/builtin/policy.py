@@ -26,7 +26,7 @@ DIRECT: tuple[Move, ...] = (
     structure.compare,
     witnesses.supply,
     induction.induct,
-    induction.shift_witness,
+    induction.take_step,
 )
 DISCOVERY: tuple[Move, ...] = (
     invariants.by_invariant,

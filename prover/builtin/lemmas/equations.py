@@ -8,6 +8,7 @@ from prover.builtin.lemmas.scope import Scope, agree
 from prover.builtin.lemmas.subjects import Subject
 from prover.builtin.terms import Term, call, make
 
+MAX_KNOWN = 20
 MAX_TERMS = 120
 
 
@@ -28,26 +29,28 @@ async def closed_forms(
     `starts` has the constants that the goal gives for parameters.
     """
     alike = ("Bool", "Prop") if view.type in ("Bool", "Prop") else (view.type,)
-    terms = [term for term in known if term.type in alike and _foreign(term, subject)]
-    terms += vocabulary.library_terms(subject, view.type)
-    terms = [*terms, *(v for v in subject.variables if v.type == view.type)][:MAX_TERMS]
+    own = [term for term in known if term.type in alike and _foreign(term, subject)][:MAX_KNOWN]
+    library = [v for v in subject.variables if v.type == view.type]
+    library = [*library, *vocabulary.library_terms(subject, view.type)][:MAX_TERMS]
+    terms = own + library
     begun = _beginnings(subject, view, starts)
     columns = await scope.run([view, *(view.swap(start) for start in begun), *terms])
 
     def equal_to(wanted: Term) -> list[Term]:
-        return [term for term in dict.fromkeys(terms) if agree(columns[wanted], columns[term])][:3]
+        """At most one term of each origin: the library's may be the easier to prove."""
+        equal = ([t for t in pool if agree(columns[wanted], columns[t])] for pool in (own, library))
+        return list(dict.fromkeys(found[0] for found in equal if found))
 
     found = equal_to(view)
     scope.goal.tree.killed += len(terms) - len(found)
     if found:
         return found
-    guesses = [
-        guess
-        for start in begun
-        for term in equal_to(view.swap(start))
-        for guess in _resumed(subject, view, term, start)
-    ]
-    return await _equal(scope, view, guesses)
+    matches = [(term, start) for start in begun for term in equal_to(view.swap(start))]
+    guesses = {g: term for term, start in matches for g in _resumed(subject, view, term, start)}
+    first: dict[Term, Term] = {}
+    for guess in await _equal(scope, view, list(guesses)):
+        first.setdefault(guesses[guess], guess)
+    return list(first.values())
 
 
 async def shifts(scope: Scope, subject: Subject, starts: dict[Term, Term]) -> list[Term]:
@@ -66,7 +69,7 @@ def splits(subject: Subject, xs: Term, ys: Term) -> Iterator[Term]:
     """Claims on what the function does with `xs ++ ys` for its parameter `xs`."""
     first, second = subject.call, subject.call.swap({xs: ys})
     whole = first.swap({xs: make("{0} ++ {1}", xs, ys, type=xs.type)})
-    guesses = [make(t, first, second) for t in _operations(first.type)]
+    guesses = [make(t, first, second) for t in operations(first.type)]
     for state in (v for v in subject.varying if v != xs):
         if state.type == first.type:
             guesses += [second.swap({state: first}), first.swap({state: second})]
@@ -82,7 +85,7 @@ def combined(terms: Sequence[Term]) -> list[Term]:
     return [
         make(template, a, b, type=a.type)
         for a, b in combinations(terms, 2)
-        for template in _operations(a.type)
+        for template in operations(a.type)
     ]
 
 
@@ -111,12 +114,13 @@ def _beginnings(subject: Subject, view: Term, starts: dict[Term, Term]) -> list[
 def _resumed(subject: Subject, view: Term, term: Term, start: dict[Term, Term]) -> Iterator[Term]:
     """What `term`, the value from `start`, might become when the parameters are left open."""
     variants = [term]
-    for v, value in start.items():
+    for v in start:
         if v.type == "Nat" and v not in subject.accumulators:
             variants += [_from_index(variant, subject, v) for variant in variants]
-        variants += [variant for t in variants for variant in replacements(t, value, v)][:6]
     variants = list(dict.fromkeys(variants))
     yield from variants
+    for v, value in start.items():
+        yield from (changed for t in variants for changed in replacements(t, value, v))
     for v in start:
         parts = [v] * (v.type == view.type)
         parts += [view.swap({subject.call: v})] * (v.type == subject.call.type != view.type)
@@ -143,7 +147,7 @@ def _from_index(term: Term, subject: Subject, index: Term) -> Term:
     return term.swap({xs: call("List.drop", index, xs, type=xs.type) for xs in lists})
 
 
-def _operations(type: str) -> list[str]:
+def operations(type: str) -> list[str]:
     if type in types.NUMBERS:
         return ["{0} + {1}", "{0} * {1}", "max {0} {1}", "min {0} {1}"]
     if types.head(type) in types.SEQUENCES:
@@ -155,7 +159,7 @@ def _joined(subject: Subject, acc: Term, rest: Term) -> Iterator[Term]:
     """Ways in which an accumulator enters a result."""
     if rest.type == "Prop":
         rest = call("decide", rest, type="Bool") if acc.type == "Bool" else rest
-    templates = _operations(acc.type)
+    templates = operations(acc.type)
     if types.head(acc.type) == "List":
         templates.append("{0}.reverse ++ {1}")
     yield from (make(template, acc, rest, type=acc.type) for template in templates)

@@ -12,7 +12,7 @@ from prover.builtin.lemmas.theory import Theory
 from prover.builtin.terms import Term, call, literal, make
 
 KIND = "generalise"
-MAX_CLAIMS = 12
+MAX_CLAIMS = 20
 MAX_POOL = 14
 
 
@@ -33,6 +33,8 @@ async def generalise(goal: Goal) -> Rounds:
     for found in [c for c in calls if stuck or not all(a.is_var for a in c.args)][:2]:
         yield 1.1 + 0.5 * goal.depth
         theory = await Theory.of(goal, found)
+        if theory and theory.rewrites:
+            yield 3
         if theory and (plan := _plan(goal, theory.subject, found, stuck=stuck)):
             await _propose(goal, plan)
 
@@ -56,7 +58,11 @@ def _plan(goal: Goal, subject: Subject, found: Term, *, stuck: bool) -> Plan | N
         variable = types.fresh(value.type, taken, stem=parameter.name.rstrip("0123456789"))
         taken.add(variable.name)
         values[variable] = value
-    return Plan(subject, found, values) if values else None
+    idle = stuck and all(
+        argument.is_var or argument in values.values() or "→" in argument.type
+        for argument in found.args
+    )
+    return Plan(subject, found, values) if values or idle else None
 
 
 async def _propose(goal: Goal, plan: Plan) -> None:
@@ -87,7 +93,7 @@ def _claims(goal: Goal, plan: Plan, rest: Term | None) -> Iterator[Term]:
     """The target with all of the plan's values made variables, then with all but one."""
     choices = [plan.values]
     choices += [{v: t for v, t in plan.values.items() if v != kept} for kept in plan.values]
-    for values in filter(None, choices):
+    for values in filter(None, choices) if plan.values else choices:
         variables = iter(values)
         pending = next(variables, None)
         arguments = []
@@ -102,9 +108,22 @@ def _claims(goal: Goal, plan: Plan, rest: Term | None) -> Iterator[Term]:
         for v, value in values.items():
             if not value.free:
                 variants += [c for old in variants for c in equations.replacements(old, value, v)]
+        for v in (v for v, value in values.items() if not value.free):
+            variants += _offset(claim, general, v)
         if rest:
             yield from (c for variant in variants for c in _continued(variant, general, rest))
         yield from variants
+
+
+def _offset(claim: Term, found: Term, acc: Term) -> list[Term]:
+    """The claim with `acc` joined to one of the other values that it speaks of."""
+    apart = claim.swap({found: make("call", type="")})
+    parts = [t for t in dict.fromkeys(apart.walk()) if t.type == acc.type and t.free & found.free]
+    return [
+        claim.swap({found: found, part: make(template, acc, part, type=acc.type)})
+        for part in parts[:3]
+        for template in equations.operations(acc.type)[:2]
+    ]
 
 
 def _continued(claim: Term, found: Term, rest: Term) -> Iterator[Term]:
@@ -124,9 +143,9 @@ def _hypotheses(goal: Goal, plan: Plan) -> Iterator[Term]:
     for hypothesis in goal.hypotheses:
         yield from hypothesis.type.swap(opened).conjuncts()
     for v, value in plan.values.items():
-        if v.type in types.NUMBERS and not value.free:
+        if v.type in types.NUMBERS and not calls_in(goal, value.walk()):
             yield make("{0} ≤ {1}", value, v)
-            yield make("{0} ≤ {1}", v, literal("1", v.type))
+            yield make("{0} ≤ {1}", v, value if value.free else literal("1", v.type))
         if v.type == plan.found.type:
             yield goal.target.swap({plan.found: v})
 
@@ -144,4 +163,7 @@ async def _apply(goal: Goal, law: Law, plan: Plan, rest: Term | None) -> bool:
     script = " ".join(
         ["refine" if law.hypotheses else "exact", instance, *["?_"] * len(law.hypotheses)]
     )
-    return await goal.step(script, kind=KIND, cost=0.15, lemmas=[law.lemma], safe=False)
+    options = {"kind": KIND, "cost": 0.15, "lemmas": [law.lemma]}
+    if await goal.step(script, safe=False, **options):
+        return True
+    return await goal.close(f"have := {instance}\n{goal.grind()}", heartbeats=4000, **options)

@@ -61,6 +61,23 @@ def families(subject: Subject, view: Term, y: Term) -> Iterator[Family]:
         yield "ne_nil", [make("{0} ≠ []", view)]
 
 
+def bounds(subject: Subject, view: Term, y: Term | None) -> Iterator[Family]:
+    """Claims on how large a number is, and on where it comes from. `y` is any such number."""
+    alike = [v for v in subject.variables if v.type == view.type]
+    lists = [v for v in subject.varying if types.head(v.type) == "List"]
+    if view.type == "Int":
+        yield "nonneg", [make("0 ≤ {0}", view)]
+    yield "pos", [make("0 < {0}", view)]
+    above = alike + [_size(xs) for xs in lists if view.type == "Nat"]
+    yield "le", [make("{0} ≤ {1}", view, bound) for bound in above]
+    yield "ge", [make("{0} ≤ {1}", bound, view) for bound in alike]
+    for xs in (xs for xs in lists if types.element(xs.type) == view.type):
+        among = [make("{0} = {1} ∨ {0} ∈ {2}", view, v, xs) for v in alike]
+        yield "mem", [*among, make("{1} ≠ [] → {0} ∈ {1}", view, xs)]
+        sides = [(y, view), (view, y)] if y else []
+        yield "bound", [make("{0} ∈ {1} → {2} ≤ {3}", y, xs, *pair) for pair in sides if y]
+
+
 def orders(view: Term) -> list[tuple[str, Term]]:
     """Predicates on a list that are worth asking about even if the goal does not."""
     found = [("nodup", call("List.Nodup", view))]

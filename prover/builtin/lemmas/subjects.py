@@ -10,10 +10,11 @@ from functools import cached_property
 from prover.builtin.goal import Goal
 from prover.builtin.induction import FOLDS
 from prover.builtin.lemmas import types
+from prover.builtin.lemmas.scope import Scope
 from prover.builtin.terms import Kind, Term, call, var
 
-# What Lean calls a parameter that the definition leaves unnamed.
-_ANONYMOUS = re.compile(r"[ax](_\d+)?")
+# Names that Lean makes up.
+_ANONYMOUS = re.compile(r"[ax]|.*_\d+")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,28 +93,28 @@ async def subject_of(goal: Goal, found: Term) -> Subject | None:
         return None
     if found.calls(*FOLDS):
         return _fold(found)
-    if not found.free <= goal.names or (body := await goal.body(found)) is None:
+    shared = [v for argument in found.args if _stays(argument) for v in free_variables(argument)]
+    marks = [a if _stays(a) else var(f"x{i}'", a.type) for i, a in enumerate(found.args)]
+    scope = await Scope.of(goal, [*shared, *(mark for mark in marks if not _stays(mark))])
+    body = scope and await goal.body(found.having(*marks), goal=scope.held)
+    if body is None:
         return None
-    functions = [a for a in found.args if _stays(a)]
-    variables = [v for function in functions for v in free_variables(function)]
-    taken = {t.name for t in body.term.walk() if t.is_binder} | {v.name for v in variables}
+    taken = {t.name for t in body.term.walk() if t.is_binder} | {v.name for v in shared}
     changes: dict[Term, Term] = {}
-    arguments, varying = [], []
-    for argument, parameter in zip(found.args, body.parameters, strict=True):
-        if _stays(argument) and not parameter:
-            arguments.append(argument)
-            continue
-        given = parameter or argument
-        named = given.is_var and not (parameter and _ANONYMOUS.fullmatch(given.name))
-        stem = re.sub(r"_\d+$", "", given.name) if named else ""
-        variable = types.fresh(argument.type, taken, stem=stem)
-        taken.add(variable.name)
-        changes.setdefault(given, variable)
-        arguments.append(variable)
-        variables.append(variable)
-        varying += [variable] * bool(parameter)
-    general, term = found.having(*arguments), body.term.swap(changes)
-    return Subject(call=general, body=term, variables=variables, varying=varying)
+    varying = []
+    for argument, mark, parameter in zip(found.args, marks, body.parameters, strict=True):
+        if not _stays(argument):
+            names = (t.name for t in (argument, parameter) if t and t.is_var)
+            stem = next((name for name in names if not _ANONYMOUS.fullmatch(name)), "")
+            changes[mark] = changes[parameter or mark] = types.fresh(mark.type, taken, stem=stem)
+            taken.add(changes[mark].name)
+            varying += [changes[mark]] * bool(parameter)
+    return Subject(
+        call=found.having(*marks).swap(changes),
+        body=body.term.swap(changes),
+        variables=list(dict.fromkeys([*shared, *changes.values()])),
+        varying=varying,
+    )
 
 
 def free_variables(term: Term) -> list[Term]:

@@ -43,6 +43,7 @@ class Theory:
         wanted = [v.type for v in subject.varying if types.head(v.type) == "List"]
         around = [found, *(t for t in goal.subterms() if found in t.args), *_components(found)]
         wanted += [types.element(t.type) for t in around if types.head(t.type) in ("List", "Array")]
+        wanted += [found.type] * (found.type in types.NUMBERS)
         spare: dict[str, Term] = {}
         for type in dict.fromkeys(wanted):
             spare[type] = types.fresh(type, subject.names | {v.name for v in spare.values()})
@@ -87,6 +88,8 @@ class Theory:
             if types.head(view.type) in ("List", "Array") and self._is_new("contents", view):
                 y = self.spare.get(types.element(view.type))
                 families += properties.families(subject, view, y) if y else ()
+            if view.type in types.NUMBERS and view in views[:3] and self._is_new("bounds", view):
+                families += properties.bounds(subject, view, self.spare.get(view.type))
         for xs, value in (subject.arguments(found) or {}).items():
             joined = value.calls("HAppend.hAppend") and xs in subject.varying
             if joined and xs.type in self.spare and self._is_new("append", xs):

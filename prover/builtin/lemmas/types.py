@@ -51,5 +51,5 @@ def neutrals(type: str) -> list[Term]:
 def fresh(type: str, taken: frozenset[str] | set[str], *, stem: str = "") -> Term:
     """A variable with a name that suits its type."""
     usual = {"List": "xs ys zs", "Array": "a b c", "Nat": "n m k", "String": "s t", "→": "f g"}
-    names = [stem] if stem else usual.get(head(type), "x y z").split()
+    names = f"{stem} {usual.get(head(type), 'x y z')}".split()
     return var(next((n for n in names if n not in taken), unused(names[0], taken)), type)

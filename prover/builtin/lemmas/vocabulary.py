@@ -99,6 +99,12 @@ def library_terms(subject: Subject, type: str) -> Iterator[Term]:
         for term in _over_list(source.items, tests, values, fixed, type):
             yield from [term] * (term.type == type)
     yield from _zipped(subject, found, type)
+    if type == "String":
+        texts = dict.fromkeys(
+            t for t in subject.body.walk() if t.kind == Kind.LITERAL and t.type == type
+        )
+        for items in (source.items for source in found if source.items.type == "List String"):
+            yield from (call("String.intercalate", text, items, type=type) for text in texts)
     numbers = [v for v in fixed if v.type in types.NUMBERS]
     if type in types.NUMBERS:
         bases = [v for v in numbers if v.type == type] + constants(subject, type)
@@ -157,10 +163,11 @@ def _over_list(
     yield from (
         call(f"List.{name}", items, p, type="Bool") for name in ("all", "any") for p in tests
     )
-    yield call("decide", call("List.Nodup", items), type="Bool")
-    if element in (*types.NUMBERS, "Char"):
-        for order in ("≤", "<", "≥", ">"):
-            yield call("decide", pairwise(order, items), type="Bool")
+    claims = [call("List.Nodup", items)]
+    claims += [pairwise(order, items) for order in "≤<≥>" if element in (*types.NUMBERS, "Char")]
+    yield from claims
+    yield from (call("decide", claim, type="Bool") for claim in claims)
+    yield from (make("{0} ∈ {1}", x, items) for x in like)
     option = types.of("Option", element)
     yield from (call("List.find?", p, items, type=option) for p in tests)
     yield from (call("List.findIdx?", p, items, type="Option Nat") for p in tests)
