@@ -1,7 +1,7 @@
 """Level 1: tactics that close a goal outright."""
 
 from prover.builtin.goal import Goal, Rounds
-from prover.builtin.library import facts, stock
+from prover.builtin.library import facts, relevance, stock
 
 # Tactics that only some imports provide, cheapest first.
 _IMPORTED = ("positivity", "linarith", "ring", "norm_num", "nlinarith", "aesop")
@@ -41,6 +41,11 @@ async def use_library(goal: Goal) -> Rounds:
     wide = goal.shelf.facts(facts.WIDE, goal.symbols)
     if wide := wide + await goal.stocked(stock.FACTS, goal.symbols):
         await goal.close(goal.grind(wide), heartbeats=6000)
+    yield 1.6
+    if related := await relevance.lemmas(goal.tree.checker, goal.node.goal, goal.symbols):
+        found = await goal.check(goal.grind(related, options="+lax"), heartbeats=6000)
+        for script in () if found.error else (found.short.replace(" +lax", ""), found.script):
+            await goal.close(script, heartbeats=10_000)
     if not goal.history:
         yield 6
         found = await goal.check("exact?", heartbeats=60_000)

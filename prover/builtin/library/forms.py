@@ -50,6 +50,7 @@ _STRINGS = [
         String.contains_prop_eq, String.isEmpty_iff, String.toList_copy_take,
         String.toList_copy_drop, Nat.toString_eq_repr, Nat.toList_repr"""),
     Rule("← String.ofList.eq_1", needs="String.mk"),
+    Rule("String.reduceToList", needs="String.toList"),
     Rule("← String.toList.eq_1", needs="String.data"),
 ]
 
@@ -57,6 +58,19 @@ _SYNONYMS = _rules("""Int.ofNat_eq_natCast, Nat.max_eq_max, Nat.min_eq_min, Nat.
     Array.mkEmpty_eq, Array.empty, Array.emptyWithCapacity_eq, Array.eraseIdx!,
     Array.length_toList, Array.getElem!_toList, List.head!_eq_getElem!, List.getLast!_eq_getElem!, List.mem_range,
     List.mem_range'_1""")
+
+# Membership in a list that is built from another, as a claim about that one.
+_MEMBERS = [
+    *_rules("""List.mem_filter, List.forall_mem_map, List.forall_mem_flatMap, List.mem_mergeSort,
+        List.mem_eraseDups, List.mem_reverse, List.length_mergeSort, Option.map_eq_some_iff,
+        Option.map_eq_none_iff, List.find?_eq_none, Array.find?_eq_none"""),
+    *_rules(
+        """List.forall_mem_iff_forall_getElem (l := List.zipIdx _),
+        List.exists_mem_iff_exists_getElem (l := List.zipIdx _), List.getElem_zipIdx,
+        List.length_zipIdx, Nat.zero_add""",
+        needs="List.zipIdx",
+    ),
+]
 
 # A bound that indexing needs becomes a plain premise.
 _BOUNDS = [
@@ -72,7 +86,7 @@ _DIFFERENCES = [
     Rule("and_iff_left_of_imp Eq.symm", needs="HSub.hSub/Int"),
 ]
 
-NORMAL = [*_LOOPS, *_BOOLEANS, *_STRINGS, *_SYNONYMS, *_BOUNDS, *_DIFFERENCES]
+NORMAL = [*_LOOPS, *_BOOLEANS, *_STRINGS, *_SYNONYMS, *_MEMBERS, *_BOUNDS, *_DIFFERENCES]
 
 BY_INDEX = _rules("""List.pairwise_iff_getElem, List.forall_mem_iff_forall_getElem,
     List.exists_mem_iff_exists_getElem, Array.forall_mem_iff_forall_getElem,

@@ -39,7 +39,12 @@ class Shelf:
     def facts(self, table: facts.Table, symbols: Set[str]) -> list[str]:
         """The entries under each key whose symbols all occur."""
         due = (entries for key, entries in table.items() if set(key.split()) <= symbols)
-        return list(dict.fromkeys(e for entries in due for e in entries if self.has(e)))
+        return list(dict.fromkeys(e for entries in due for e in entries if self._fits(e, symbols)))
+
+    def _fits(self, entry: str, symbols: Set[str]) -> bool:
+        """An entry marked `=` also needs the symbols of its left side."""
+        marked = entry.startswith("= ")
+        return self.has(entry) and (not marked or self._sides[_name(entry)][0] <= symbols)
 
     def rewrites(self, rules: Iterable[forms.Rule], symbols: Set[str]) -> list[str]:
         """The rules that can fire on a term with these symbols, or on what they turn it into."""

@@ -3,7 +3,7 @@ import Bridge.Document.Report
 import Bridge.Refute.Requests
 import Bridge.Goal.Tactic
 import Bridge.Shape.Describe
-import Bridge.Library.Lookup
+import Bridge.Library.Relevance
 import Bridge.Model.Context
 import Bridge.Model.Draft
 /-! The requests that the bridge answers. -/
@@ -25,7 +25,7 @@ def handlers : List (String × Handler) := [
   ("adopt", adoptGoal), ("lemma", stateLemma), ("claim", stateClaim), ("show", showGoal),
   ("print", printTerms), ("run", runTactics), ("probe", probeTactics),
   ("describe", describeGoal), ("body", describeCall),
-  ("lookup", lookUpLemmas),
+  ("lookup", lookUpLemmas), ("relevant", relevantLemmas),
   ("context", Model.showContext), ("read", Model.readReply), ("draft", Model.runDraft),
 ]
 

@@ -5,21 +5,27 @@ open Lean Meta
 
 namespace Bridge
 
+/-- The two sides of a lemma's conclusion. A claim that is no equation is rewritten to `True`. -/
+def sidesOf (statement : Expr) : Expr × Expr :=
+  let claim := statement.getForallBody
+  (claim.iff? <|> claim.eq?.map (·.2)).getD (claim, mkConst ``True)
+
 /-- The symbols on both sides of a lemma's conclusion, or of a definition's equation. -/
-private def sides (env : Environment) (name : Name) : Option (Array String × Array String) := do
+private def rewriting (env : Environment) (name : Name) : Option (Array String × Array String) := do
   if name.isStr && name.getString! == "eq_1" then
     return (#[toString name.getPrefix], symbolsOf env (← (← env.find? name.getPrefix).value?))
   guard !(Linter.isDeprecated env name)
   let info ← env.find? name
   if let .defnInfo info := info then return (#[toString name], symbolsOf env info.value)
-  let claim := info.type.getForallBody
-  let (left, right) := (claim.iff? <|> claim.eq?.map (·.2)).getD (claim, mkConst ``True)
+  let (left, right) := sidesOf info.type
   return (symbolsOf env left, symbolsOf env right)
 
 def lookUpLemmas : Handler := fun request => do
   let names : Array String ← field request "names"
-  let env := (← goals.find (← field request "goal")).env
-  let found := names.filterMap fun name => (sides env name.toName).map (name, toJson ·)
-  return json% { found: $(Json.mkObj found.toList), held: false }
+  onGoal request fun goal => do
+    let found ← names.filterMapM fun name => do
+      if ← Simp.isBuiltinSimproc name.toName then return some (name, json% [[], []])
+      return (rewriting goal.env name.toName).map (name, toJson ·)
+    return json% { found: $(Json.mkObj found.toList), held: false }
 
 end Bridge
