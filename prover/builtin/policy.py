@@ -5,6 +5,7 @@ import heapq
 from prover.builtin import closers, hints, induction, normal, structure, witnesses
 from prover.builtin.goal import Goal, Move, Rounds
 from prover.builtin.invariants import moves as invariants
+from prover.builtin.invariants import proposals
 from prover.builtin.lemmas import moves as lemmas
 from prover.builtin.lemmas.generalise import generalise
 from prover.builtin.library.shelf import Shelf
@@ -30,7 +31,9 @@ DIRECT: tuple[Move, ...] = (
 )
 DISCOVERY: tuple[Move, ...] = (
     invariants.by_invariant,
-    invariants.use_hypothesis,
+    invariants.expose,
+    proposals.use_hypothesis,
+    proposals.finish,
     lemmas.use_laws,
     generalise,
 )

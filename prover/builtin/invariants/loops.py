@@ -181,16 +181,19 @@ def _add_prefix(loop: Loop, index: int, taken: frozenset[str]) -> None:
         loop.cursors.append(Cursor(whole, done, length(done), tuple(dict.fromkeys(heads))))
 
 
+def iterates(term: Term) -> bool:
+    """It is `List.foldl f init xs` or `(forIn xs init f).run`, over a list."""
+    if term.calls("Id.run") and term.args and term.args[0].calls("ForIn.forIn"):
+        return term.args[0].args[0].head_type == "List"
+    return term.calls("List.foldl") and len(term.args) == 3
+
+
 def from_iteration(found: Term, taken: frozenset[str]) -> Loop | None:
-    """The loop of `List.foldl f init xs` or `(forIn xs init f).run`. Its first variable counts."""
-    if found.calls("List.foldl") and len(found.args) == 3:
-        function, initial, whole = found.args
-    elif found.calls("Id.run") and found.args[0].calls("ForIn.forIn"):
-        whole, initial, function = found.args[0].args
-    else:
+    """The loop of a term that `iterates`. Its first variable counts the elements."""
+    if not iterates(found):
         return None
-    if whole.head_type != "List":
-        return None
+    folds = found.calls("List.foldl")
+    function, initial, whole = found.args if folds else found.args[0].args[::-1]
     taken |= {term.name for term in found.walk()}
     start = _flatten(initial)
     count, element = var(unused("k", taken), "Nat"), var(unused("x", taken), element_type(whole))
@@ -198,7 +201,7 @@ def from_iteration(found: Term, taken: frozenset[str]) -> Loop | None:
     now, remaining = tuple_of(values), call("List.drop", count, whole, type=whole.type)
     state = [count, *values]
     same = tuple_of(state)
-    if found.calls("List.foldl"):
+    if folds:
         body = project(function.applied(now, element))
         resumed = found.having(function, now, remaining)
         following = onward = make("({0} + 1, {1})", count, body)

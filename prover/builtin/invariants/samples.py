@@ -3,53 +3,65 @@
 from __future__ import annotations
 
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from prover.builtin.goal import Goal
 from prover.builtin.invariants.loops import Loop, element_type, parts_of, tuple_of
 from prover.builtin.terms import Kind, Term, make, var
 from prover.refuter import Column
 
-REACHED_STATES = 120
+REACHED_STATES = 200
 MIXED_STATES = 600
+CHALLENGE_STATES = 200
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Fact:
-    """A guess that held on every reached state. Its masks are over the mixed states."""
+    """A guess that held on every reached state. Its masks have a bit for each sampled state."""
 
     term: Term
-    fails: int
-    fails_next: int
-    """Where it fails after one more step."""
     cost: float
+    fails: int = 0
+    fails_next: int = 0
+    """Where it fails after one more step."""
+
+
+@dataclass
+class Table:
+    facts: list[Fact]
+    wrong: int = 0
+    """The states from which the loop ends with the claim false."""
+    states: int = 0
+
+
+@dataclass
+class _Context:
+    """Values to draw at random, and the definitions that make a loop's state of them."""
+
+    binders: list[str] = field(default_factory=list)
+    definitions: dict[str, str] = field(default_factory=dict)
+
+    def define(self, values: Mapping[Term, Term], suffix: str = "") -> None:
+        self.definitions |= {v.name + suffix: value.text for v, value in values.items()}
+
+    async def hold(self, goal: Goal) -> str | None:
+        lets = "".join(f"let {name} := {value}; " for name, value in self.definitions.items())
+        intros = len(self.binders) + len(self.definitions)
+        reply = await goal.ask(
+            "claim", claim=f"∀ {' '.join(self.binders)}, {lets}True", intros=intros
+        )
+        return reply.get("goal")
 
 
 class Samples:
-    """Two held goals whose local definitions are the loop's state variables."""
-
-    def __init__(self, goal: Goal, loop: Loop, reached: str, mixed: str) -> None:
+    def __init__(self, goal: Goal, loop: Loop) -> None:
         self.goal = goal
         self.loop = loop
-        self.reached = reached
-        self.mixed = mixed
         self._next = {v: var(f"{v.name}'next", v.type) for v in [*loop.state, *loop.ghosts]}
+        self._ending = goal.target.swap({loop.result: loop.resumed})
 
-    @classmethod
-    async def of(cls, goal: Goal, loop: Loop) -> Samples | None:
-        held = []
-        for mixed in (False, True):
-            binders, definitions = _context(loop, mixed=mixed)
-            lets = "".join(f"let {name} := {value}; " for name, value in definitions)
-            claim = f"∀ {' '.join(binders)}, {lets}True"
-            reply = await goal.ask("claim", claim=claim, intros=len(binders) + len(definitions))
-            if "error" in reply:
-                return None
-            held.append(reply["goal"])
-        return cls(goal, loop, *held)
-
-    async def sift(self, guesses: Mapping[Term, float]) -> dict[Term, float]:
-        """The guesses that hold on all reached states, each with its cost.
+    async def sift(self, guesses: Mapping[Term, float]) -> list[Fact]:
+        """The guesses, given with their costs, that hold on all reached states.
 
         One that fails only while a variable has its first value, or only after, is weakened.
         """
@@ -57,7 +69,10 @@ class Samples:
         firsts = [(v, s) for v, s in pairs if v not in self.loop.steady and not s.free]
         guards = [make("{0} = {1}", *pair) for pair in firsts]
         guards += [make("{0} ≠ {1}", v, s) for v, s in firsts if v.type != "Nat"]
-        columns = await self._run(self.reached, [*guards, *guesses], REACHED_STATES)
+        context = self._reached()
+        context.define(self._parts("loop'now"))
+        context.define(self.loop.ghosts)
+        columns = await self._run(context, [*guards, *guesses], REACHED_STATES)
         kept = {}
         for (guess, cost), column in zip(guesses.items(), columns[len(guards) :], strict=True):
             if column.holds and not column.fails:
@@ -69,24 +84,72 @@ class Samples:
                     kept[make("{0} ∨ {1}", guard, guess)] = cost + 1.5
                     break
         self.goal.tree.killed += len(guesses) - len(kept)
-        return {guess: cost for guess, cost in kept.items() if not _weaker(guess, kept)}
+        return [Fact(guess, cost) for guess, cost in kept.items() if not _weaker(guess, kept)]
 
-    async def measure(self, guesses: Mapping[Term, float], claim: Term) -> tuple[list[Fact], int]:
-        """The guesses that exclude some mixed state; and the states that end with `claim` false."""
-        resumed = claim.swap({self.loop.result: self.loop.resumed})
-        terms = [form for guess in guesses for form in (guess, guess.swap(self._next))]
-        ending, *columns = await self._run(self.mixed, [resumed, *terms], MIXED_STATES)
-        facts = [
-            Fact(guess, now.fails, later.fails, cost)
-            for (guess, cost), now, later in zip(
-                guesses.items(), columns[::2], columns[1::2], strict=True
-            )
-            if now.fails and not later.error
-        ]
-        return facts, ending.fails
+    async def measure(self, table: Table) -> None:
+        """Add states that mix the parts of reached ones with each other and with random values."""
+        context = self._reached()
+        context.binders += ["(loop'other : Fin 5)", "(loop'past : Fin 4)"]
+        context.definitions["loop'then"] = self._repeat(self.loop.onward, "loop'other.val")
+        now, then = self._parts("loop'now"), self._parts("loop'then")
+        for v in self.loop.state:
+            choices = [now[v].text, now[v].text, then[v].text]
+            if v not in self.loop.steady:
+                context.binders.append(f"({v.name}'any : {v.type})")
+                choices += [f"{v.name}'any", *_nudges(v, now[v].text, context.binders)]
+            context.binders.append(f"({v.name}'pick : Fin {len(choices)})")
+            tests = [f"if {v.name}'pick.val = {n} then {c} else" for n, c in enumerate(choices[1:])]
+            value = " ".join([f"if loop'past.val = 3 then {then[v].text} else", *tests, choices[0]])
+            context.definitions[v.name] = f"({value} : {v.type})"
+        context.define(self.loop.ghosts)
+        await self._extend(table, context, MIXED_STATES)
 
-    async def _run(self, held: str, terms: Sequence[Term], inputs: int) -> list[Column]:
-        return await self.goal.tree.checker.evaluate(held, [t.text for t in terms], inputs=inputs)
+    async def challenge(self, table: Table, invariant: Sequence[Fact]) -> bool:
+        """Look among states made to meet `invariant` for ones that break it, and add them."""
+        variables = [*self.loop.ghosts, *self.loop.state]
+        claims = [*self.loop.given, *(fact.term for fact in invariant)]
+        context = _Context([f"({v.name} : {v.type})" for v in variables])
+        context.binders += [f"(loop'inv{n} : {claim.text})" for n, claim in enumerate(claims)]
+        trial = Table([Fact(fact.term, fact.cost) for fact in invariant])
+        await self._extend(trial, context, CHALLENGE_STATES)
+        broken = bool(trial.wrong) or any(fact.fails_next for fact in trial.facts)
+        if broken:
+            await self._extend(table, context, CHALLENGE_STATES)
+        return broken
+
+    async def _extend(self, table: Table, context: _Context, states: int) -> None:
+        context.definitions["loop'next"] = (
+            f"({self.loop.step.text} : {tuple_of(self.loop.state).type})"
+        )
+        following = self._parts("loop'next")
+        context.define(following, "'next")
+        context.define({g: value.swap(following) for g, value in self.loop.ghosts.items()}, "'next")
+        terms = [form for fact in table.facts for form in (fact.term, fact.term.swap(self._next))]
+        ending, *columns = await self._run(context, [self._ending, *terms], states)
+        table.wrong |= ending.fails << table.states
+        for fact, now, later in zip(table.facts, columns[::2], columns[1::2], strict=True):
+            fact.fails |= now.fails << table.states
+            fact.fails_next |= later.fails << table.states
+        table.states += states
+
+    async def _run(self, context: _Context, terms: Sequence[Term], states: int) -> list[Column]:
+        if not (held := await context.hold(self.goal)):
+            return [Column() for _ in terms]
+        return await self.goal.tree.checker.evaluate(held, [t.text for t in terms], inputs=states)
+
+    def _reached(self) -> _Context:
+        time = "(loop'time.val + loop'time.val / 4 * 9)"
+        return _Context(["(loop'time : Fin 5)"], {"loop'now": self._repeat(self.loop.step, time)})
+
+    def _repeat(self, step: Term, times: str) -> str:
+        type = tuple_of(self.loop.state).type
+        unpacked = step.swap(self._parts("loop'state"))
+        function = f"fun (loop'state : {type}) => ({unpacked.text} : {type})"
+        return f"Nat.repeat ({function}) {times} {tuple_of(self.loop.start).text}"
+
+    def _parts(self, name: str) -> dict[Term, Term]:
+        state = self.loop.state
+        return dict(zip(state, parts_of(var(name, tuple_of(state).type), state), strict=True))
 
 
 def _weaker(guess: Term, others: Container[Term]) -> bool:
@@ -96,53 +159,6 @@ def _weaker(guess: Term, others: Container[Term]) -> bool:
         weak in guess.name and make(guess.name.replace(weak, strong), *guess.args) in others
         for weak, strong in sharper
     )
-
-
-def _context(loop: Loop, *, mixed: bool) -> tuple[list[str], list[tuple[str, str]]]:
-    """Binders to draw at random, and the definitions that make a state of them."""
-    whole = tuple_of(loop.state)
-    packed = var("loop'state", whole.type)
-    unpack = dict(zip(loop.state, parts_of(packed, loop.state), strict=True))
-    start = tuple_of(loop.start).text
-
-    def function(step: Term) -> str:
-        return f"fun ({packed.name} : {whole.type}) => ({step.swap(unpack).text} : {whole.type})"
-
-    binders = ["(loop'time : Fin 5)"]
-    definitions = [
-        ("loop'step", function(loop.step)),
-        ("loop'now", f"Nat.repeat loop'step (loop'time.val + loop'time.val / 4 * 9) {start}"),
-    ]
-    now = parts_of(var("loop'now", whole.type), loop.state)
-    if not mixed:
-        definitions += [(v.name, value.text) for v, value in zip(loop.state, now, strict=True)]
-        return binders, definitions + [(g.name, value.text) for g, value in loop.ghosts.items()]
-    binders += ["(loop'other : Fin 5)", "(loop'past : Fin 4)"]
-    definitions.append(
-        ("loop'then", f"Nat.repeat ({function(loop.onward)}) loop'other.val {start}")
-    )
-    then = parts_of(var("loop'then", whole.type), loop.state)
-    for v, here, there in zip(loop.state, now, then, strict=True):
-        choices = [here.text, here.text, there.text]
-        if v not in loop.steady:
-            binders.append(f"({v.name}'any : {v.type})")
-            choices += [f"{v.name}'any", *_nudges(v, here.text, binders)]
-        binders.append(f"({v.name}'pick : Fin {len(choices)})")
-        tests = "".join(
-            f"if {v.name}'pick.val = {n} then {c} else " for n, c in enumerate(choices[1:])
-        )
-        tests = f"if loop'past.val = 3 then {there.text} else {tests}"
-        definitions.append((v.name, f"({tests}{choices[0]} : {v.type})"))
-    definitions += [(ghost.name, value.text) for ghost, value in loop.ghosts.items()]
-    definitions.append(("loop'next", f"loop'step {whole.text}"))
-    following = dict(
-        zip(loop.state, parts_of(var("loop'next", whole.type), loop.state), strict=True)
-    )
-    definitions += [(f"{v.name}'next", value.text) for v, value in following.items()]
-    definitions += [
-        (f"{g.name}'next", value.swap(following).text) for g, value in loop.ghosts.items()
-    ]
-    return binders, definitions
 
 
 def _nudges(variable: Term, value: str, binders: list[str]) -> list[str]:

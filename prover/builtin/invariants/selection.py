@@ -46,6 +46,7 @@ def strongest(facts: Sequence[Fact]) -> list[Fact]:
     """The facts that no single other one implies; the cheaper of two that say the same."""
     kept = list(facts)
     for fact in sorted(facts, key=lambda fact: -fact.cost):
-        if any(other is not fact and not fact.fails & ~other.fails for other in kept):
+        others = (o for o in kept if o is not fact and fact.term.free <= o.term.free)
+        if any(not fact.fails & ~other.fails for other in others):
             kept.remove(fact)
     return kept

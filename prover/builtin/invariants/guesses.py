@@ -1,0 +1,146 @@
+"""Guesses at a loop's invariant. Most are false; testing sorts that out."""
+
+from collections.abc import Iterable, Iterator
+from itertools import permutations, product
+
+from prover.builtin.goal import Goal
+from prover.builtin.invariants import history
+from prover.builtin.invariants.loops import ZERO, Loop, element_type, length, project
+from prover.builtin.invariants.parts import (
+    COMPARISONS,
+    LOOKUPS,
+    NUMBERS,
+    SEQUENCES,
+    as_list,
+    clauses,
+    compare,
+    first_length,
+    plus,
+    unique,
+)
+from prover.builtin.invariants.scene import Scene
+from prover.builtin.terms import Term, call, literal, make, var
+
+MAX_SIZE = 160
+MAX_GUESSES = 300
+
+
+def stages(goal: Goal, loop: Loop) -> Iterator[dict[Term, float]]:
+    """Guesses with their costs: first the likely ones, then more. Only a bound costs under 1."""
+    inputs = [local.term for local in goal.locals]
+    scene = Scene(loop, goal.target, inputs, [hypothesis.type for hypothesis in goal.hypotheses])
+    first = _priced(scene, _from_claim(scene), 1) | _priced(scene, history.guesses(scene), 1)
+    first |= _priced(scene, _running_values(scene), 1, per_symbol=0)
+    first |= _priced(scene, _bounds(scene), 0.3, per_symbol=0.04)
+    yield first
+    more = _priced(scene, history.wide_guesses(scene), 1.5)
+    yield {guess: cost for guess, cost in more.items() if guess not in first}
+
+
+def _priced(
+    scene: Scene, guesses: Iterable[Term], price: float, per_symbol: float = 0.05
+) -> dict[Term, float]:
+    """The usable guesses, each with a cost that says how hard it is to work with."""
+    usable = [
+        guess
+        for guess in unique(guesses)
+        if guess.free & scene.moving and scene.closed(guess) and scene.plain(guess)
+    ]
+    return {
+        guess: price + per_symbol * guess.size + 0.7 * any(map(_is_cut, guess.walk()))
+        for guess in usable[:MAX_GUESSES]
+        if guess.size < MAX_SIZE
+    }
+
+
+def _is_cut(term: Term) -> bool:
+    return term.calls("List.take") or term.name == "{0}.take {1}"
+
+
+def _bounds(scene: Scene) -> Iterator[Term]:
+    """Linear facts among the state's numbers and sizes, and the inputs'."""
+    moving = {v: first for v, first in scene.start.items() if v.type in NUMBERS}
+    sized = [v for v in scene.values if v.head_type in SEQUENCES]
+    moving |= {length(v): first_length(scene.start[v]) for v in sized}
+    moving |= {cursor.count: ZERO for cursor in scene.loop.cursors}
+    allowed = scene.fixed | {v.name for v in sized}
+    compared = (a for t in scene.body.walk() if t.calls(*COMPARISONS) for a in t.args)
+    limits = [
+        t for t in compared if t.type in NUMBERS and t.free <= allowed and not t.calls(*LOOKUPS)
+    ]
+    limits += [length(sequence) for sequence in scene.sequences]
+    for t, first in moving.items():
+        for u in unique([first, *limits]):
+            yield from (compare(t, sign, u) for sign in ("≤", "<", "≥", "="))
+        if t.type == "Int":
+            yield make("0 ≤ {0}", t)
+    for (t, t0), (u, u0) in permutations(moving.items(), 2):
+        yield from (compare(t, sign, u) for sign in ("≤", "<"))
+        yield compare(t, "≤", plus(u, literal("1", u.type)))
+        if t.text < u.text:
+            yield compare(t, "=", u)
+            if t.type == u.type:
+                yield compare(plus(t, u0), "=", plus(u, t0))
+                yield compare(plus(t, u), "=", plus(t0, u0))
+    for v in scene.values:
+        yield make("{0} = {1}", v, scene.start[v])
+
+
+def _from_claim(scene: Scene) -> Iterator[Term]:
+    """The claim's clauses, about the state in place of the result and the part done so far."""
+    result = scene.result
+    stand_ins = [v for v in scene.values if v.type == result.type]
+    stand_ins += [e for e in scene.loop.exits if e.free & scene.moving and scene.closed(e)]
+    for clause in unique(clauses(scene.claim)):
+        mentions = result in clause.walk()
+        for stand_in in unique(stand_ins) if mentions else [result]:
+            said = project(clause.swap({result: stand_in}))
+            for form in [said, *scene.so_far(said), *scene.restricted(said)]:
+                yield form
+                if not mentions:
+                    yield call("Not", form)
+    for hypothesis in scene.known:
+        for clause in hypothesis.conjuncts():
+            yield from scene.restricted(clause) if clause.calls("Exists") else ()
+            for v, first in scene.start.items():
+                if first.free and first in clause.walk():
+                    yield clause.swap({first: v})
+
+
+def _running_values(scene: Scene) -> Iterator[Term]:
+    """A state variable is what some term of the claim gives for the part done so far."""
+    for term in unique(scene.claim.walk()):
+        loose = [var(name) for name in term.free - scene.fixed]
+        if not scene.plain(term) or term.is_var or len(loose) > 1 or not term.free & scene.fixed:
+            continue
+        forms = [] if loose else list(scene.so_far(term))
+        for name in loose:
+            forms += [term.swap({name: counter}) for counter in scene.counters]
+            for cursor in scene.lists:
+                forms.append(term.swap({call("List.take", name, cursor.whole): cursor.done}))
+        for v, form in product(scene.values, forms):
+            if v.type == term.type:
+                yield make("{0} = {1}", v, form)
+                if v.head_type == "List":
+                    yield make("{0} = {1}.reverse", v, form)
+                if v.type == "Nat" and term.size < 5:
+                    yield from (make("{0} = {1}", v, later) for later in _one_on(scene, form))
+    for v, done in product(scene.values, scene.prefixes):
+        if v.head_type in SEQUENCES:
+            yield make("{0} = {1}", as_list(v), done)
+            yield make("{0} = {1}.reverse", as_list(v), done)
+            yield make(f"∀ {scene.y}, {scene.y} ∈ {{0}} ↔ {scene.y} ∈ {{1}}", v, done)
+        elif v.type == element_type(done):
+            yield make("{0} ∈ {1}", v, done)
+            yield make("{0} = {1}.sum", v, done)
+        elif v.head_type == "Std.HashSet":
+            yield make(f"∀ {scene.y}, {scene.y} ∈ {{0}} ↔ {scene.y} ∈ {{1}}", v, done)
+        elif v.head_type == "Std.HashMap":
+            yield make(f"∀ {scene.y}, {{0}}.getD {scene.y} 0 = {{1}}.count {scene.y}", v, done)
+
+
+def _one_on(scene: Scene, form: Term) -> Iterator[Term]:
+    """The same a step later, for a loop that keeps two neighbouring values."""
+    for counter in scene.counters:
+        if form != counter and counter in form.walk():
+            yield form.swap({counter: plus(counter, literal("1", "Nat"))})

@@ -1,0 +1,98 @@
+"""The invariants to try for one loop, each chosen in the light of how the last one fared."""
+
+from collections.abc import AsyncGenerator
+
+from prover.builtin.goal import Goal
+from prover.builtin.invariants import proposals, selection
+from prover.builtin.invariants.guesses import stages
+from prover.builtin.invariants.loops import Loop
+from prover.builtin.invariants.samples import Fact, Samples, Table
+from prover.builtin.terms import Term
+from prover.search.node import State, Step
+
+VARIANTS = 4
+CHALLENGES = 4
+
+
+async def search(goal: Goal, loop: Loop) -> AsyncGenerator[bool, None]:
+    """Propose one invariant at a time: from few guesses and then many, the cheapest first."""
+    samples = Samples(goal, loop)
+    true: list[Fact] = []
+    banned: set[Term] = set()
+    offered: list[set[Term]] = []
+    for stage in stages(goal, loop):
+        if not (found := await samples.sift(stage)):
+            continue
+        true += found
+        table = Table([Fact(fact.term, fact.cost) for fact in true])
+        await samples.measure(table)
+        generous = False
+        while len(offered) < VARIANTS:
+            chosen = await _choose(samples, table, banned, generous=generous)
+            if chosen is None:
+                break
+            invariant = [fact.term for fact in chosen]
+            stuck: set[Term] = set()
+            if set(invariant) not in offered:
+                offered.append(set(invariant))
+                if await proposals.propose(goal, loop, invariant):
+                    step = goal.node.steps[-1]
+                    yield True
+                    stuck = _unproved(step, [*loop.given, *invariant])
+            # Next, do without the facts that could not be proved; if there are none, say the same
+            # in other words; and if there are no other words, say more.
+            replaceable = _replaceable(table, banned, chosen)
+            if generous and not replaceable & stuck:
+                break
+            generous = generous or not replaceable or len(offered) == VARIANTS - 1
+            banned |= replaceable & stuck or (set() if generous else replaceable)
+        yield False
+
+
+async def _choose(
+    samples: Samples, table: Table, banned: set[Term], *, generous: bool
+) -> list[Fact] | None:
+    for _ in range(CHALLENGES):
+        pool = selection.largest_inductive([f for f in table.facts if f.term not in banned])
+        base = selection.strongest(pool) if generous else _counts(pool)
+        chosen = selection.select(pool, table.wrong, base=base)
+        if chosen is None or not await samples.challenge(table, chosen):
+            return chosen
+    return None
+
+
+def _replaceable(table: Table, banned: set[Term], chosen: list[Fact]) -> set[Term]:
+    """Facts of `chosen` that an invariant can do without, all at once."""
+    found: set[Term] = set()
+    for fact in sorted(chosen, key=lambda fact: -fact.cost):
+        pool = [f for f in table.facts if f.term not in banned | found | {fact.term}]
+        if not _is_count(fact) and selection.select(pool, table.wrong) is not None:
+            found.add(fact.term)
+    return found
+
+
+def _is_count(fact: Fact) -> bool:
+    return fact.cost < 1 and all(side.type == "Nat" for side in fact.term.args)
+
+
+def _counts(facts: list[Fact]) -> list[Fact]:
+    """The bounds on indices and sizes, which proofs need even where the samples do not show it."""
+    facts = selection.strongest(sorted(filter(_is_count, facts), key=lambda fact: fact.cost))
+    for equation in [fact for fact in facts if " = " in fact.term.name]:
+        size = next((s for s in equation.term.args if s.calls("Array.size", "List.length")), None)
+        if equation in facts and size:
+            facts = [fact for fact in facts if fact is equation or size not in fact.term.walk()]
+    return facts
+
+
+def _unproved(step: Step, invariant: list[Term]) -> set[Term]:
+    """The facts whose goals below `step` are still not proved. They come in the same order."""
+    found = set()
+    lemma_follows = step.kind == proposals.KIND and step.script.startswith("refine")
+    if lemma_follows or (step.kind in ("premises", "conjuncts") and len(step.subgoals) > 1):
+        pairs = zip(reversed(invariant), reversed(step.subgoals), strict=False)
+        found = {fact for fact, node in pairs if node.state != State.PROVED and node.rounds}
+    for child in step.children:
+        if child.state == State.OPEN and child.steps:
+            found |= _unproved(child.steps[0], invariant)
+    return found

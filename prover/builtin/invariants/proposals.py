@@ -1,0 +1,104 @@
+"""Turns an invariant into a step of the proof, and starts on the goals that the step leaves."""
+
+from prover.builtin.goal import Goal, Rounds
+from prover.builtin.invariants import loops, rules
+from prover.builtin.invariants.loops import Loop
+from prover.builtin.terms import Kind, Term, make, unused, var
+from prover.search.proof import Lemma
+from prover.search.script import indent
+
+KIND = "invariant"
+
+
+async def propose(goal: Goal, loop: Loop, invariant: list[Term]) -> bool:
+    if loop.result.calls("List.foldl", "Id.run"):
+        return await _by_rule(goal, loop, invariant)
+    return await _by_lemma(goal, loop, [*loop.given, *invariant])
+
+
+async def _by_lemma(goal: Goal, loop: Loop, invariant: list[Term]) -> bool:
+    """The claim from any state that meets the invariant, as a lemma."""
+    variables = [*loop.ghosts, *loop.state]
+    names = [unused(f"inv{n + 1}", goal.names) for n in range(len(invariant))]
+    binders = [f"({v.name} : {v.type})" for v in variables]
+    binders += [f"({name} : {fact.text})" for name, fact in zip(names, invariant, strict=True)]
+    claim = goal.target.swap({loop.result: loop.resumed})
+    held = await goal.ask(
+        "claim", claim=f"∀ {' '.join(binders)}, {claim.text}", intros=len(binders)
+    )
+    if "error" in held:
+        return False
+    idle = [h.name for h in goal.hypotheses if h.type.calls("True")]
+    shown = await goal.tree.checker.ask("show", goal=held["goal"], without=idle)
+    starts = await goal.print(loop.start)
+    if not shown.get("signature") or None in starts:
+        return False
+    values = {v.name: _atom(text or "") for v, text in zip(loop.state, starts, strict=True)}
+    values |= {ghost.name: "[]" for ghost in loop.ghosts} | dict.fromkeys(names, "?_")
+    lemma = Lemma(goal.lemma_name(loop.result, "spec"), shown["signature"])
+    arguments = [values.get(name, name) for name in shown["arguments"]]
+    script = " ".join(["refine" if names else "exact", lemma.name, *arguments])
+    return await goal.step(script, kind=KIND, cost=0.2, lemmas=[lemma])
+
+
+async def _by_rule(goal: Goal, loop: Loop, invariant: list[Term]) -> bool:
+    """The loop's result made a variable, of which the invariant holds."""
+    folds = loop.result.calls("List.foldl")
+    if not (rule := await goal.provide(rules.FOLD if folds else rules.FOR)):
+        return False
+    count, *values = loop.state
+    taken = goal.names | {term.name for fact in invariant for term in fact.walk()}
+    s = var(unused("s", taken), loop.result.type)
+    claim = invariant[0] if invariant else make("True")
+    for fact in reversed(invariant[1:]):
+        claim = make("{0} ∧ {1}", fact, claim)
+    claim = claim.swap(dict(zip(values, loops.parts_of(s, values), strict=True)))
+    function = make(f"fun ({count.name} : Nat) ({s.name} : {s.type}) => {{0}}", claim)
+    [printed, whole] = await goal.print([function, loop.cursors[0].whole])
+    if printed is None or whole is None:
+        return False
+    r, run = unused("r", goal.names), unused("run", goal.names)
+    pattern = f"List.foldl _ _ {_atom(whole)}" if folds else f"Id.run (forIn {_atom(whole)} _ _)"
+    script = (
+        f"generalize {run} : ({pattern} : {s.type}) = {r}\n"
+        f"apply {rule} {run}\n{indent(f'({printed})', '  ')} <;> clear {run}"
+    )
+    return await goal.step(script, kind=KIND, cost=0.2, safe=False)
+
+
+async def use_hypothesis(goal: Goal) -> Rounds:
+    """In a step case, apply the induction hypothesis, which leaves each premise alone."""
+    if goal.history[:1] != ["induction"]:
+        return
+    eaten = [
+        f" ({found.args[0].name} ++ [{found.args[1].args[0].name}])"
+        for found in goal.subterms()
+        if found.calls("HAppend.hAppend")
+        and found.args[0].is_var
+        and found.args[1].calls("List.cons")
+        and found.args[1].args[0].is_var
+    ]
+    for hypothesis in goal.hypotheses:
+        claim = hypothesis.type
+        if hypothesis.name.startswith("ih") and claim.kind == Kind.FORALL:
+            ghost = eaten[0] if eaten and claim.args[0].name.startswith("List") else ""
+            yield -0.1
+            script = f"apply {hypothesis.name}{ghost} <;> clear {hypothesis.name}"
+            await goal.step(script, kind="premises", cost=0.05, safe=False)
+
+
+async def finish(goal: Goal) -> Rounds:
+    """Where a loop has ended, the part of a list that it has done is all of it."""
+    takers = [
+        hypothesis.name
+        for hypothesis in goal.hypotheses
+        if any(t.calls("List.take") and t.free <= goal.names for t in hypothesis.type.walk())
+    ]
+    if takers and goal.history[:1] in (["induction"], [KIND]):
+        yield 0.2
+        rewrite = "simp (disch := grind) only [List.take_of_length_le]"
+        await goal.step(f"{rewrite} at {' '.join(takers)}", kind="unfold", cost=0.05)
+
+
+def _atom(text: str) -> str:
+    return f"({text})" if " " in text or text[0] == "-" else text

@@ -1,0 +1,175 @@
+"""What a loop and its claim offer to guess with: counters, inputs, tests, and the part done."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import product
+
+from prover.builtin.invariants.loops import ZERO, Loop, length
+from prover.builtin.invariants.parts import (
+    COMPARISONS,
+    LOOKUPS,
+    NUMBERS,
+    ONE,
+    SEQUENCES,
+    WRITES,
+    as_list,
+    at,
+    plus,
+    swap_one,
+    take,
+    total,
+    unique,
+)
+from prover.builtin.terms import Kind, Term, call, exists, forall, implies, make, unused, var
+
+
+class Scene:
+    def __init__(self, loop: Loop, claim: Term, inputs: list[Term], known: list[Term]) -> None:
+        self.loop = loop
+        self.claim = total(claim)
+        self.result = total(loop.result)
+        self.body = total(loop.body, in_bounds=True)
+        self.known = [total(hypothesis) for hypothesis in known]
+        self.moving = frozenset(v.name for v in [*loop.state, *loop.ghosts])
+        self.fixed = frozenset(v.name for v in inputs)
+        self.start = dict(zip(loop.state, loop.start, strict=True))
+        names = self.moving | self.fixed
+        self.j, self.y = var(unused("j", names), "Nat"), unused("y", names)
+        self.m = var(unused("m", names), "Nat")
+        self.values = [v for v in loop.state if v not in loop.steady]
+        everything = [*self.claim.walk(), *self.body.walk()]
+        self.outer = unique(t for t in everything if t.free <= self.fixed and self.plain(t))
+        self.sequences = unique(t for t in [*inputs, *self.outer] if _is_input(t))
+        self.ranges = [c for c in loop.cursors if c.whole.calls("List.range", "List.range'")]
+        self.lists = [c for c in loop.cursors if c not in self.ranges]
+
+    def closed(self, term: Term) -> bool:
+        return term.free <= self.fixed | self.moving
+
+    def plain(self, term: Term) -> bool:
+        """It does not run the loop again, on any input."""
+        inner = self.result.args[0] if self.result.calls("Id.run") else self.result
+        code = [argument for argument in inner.args if argument.kind == Kind.FUN]
+        return term.type != "proof" and not any(
+            t.calls(inner.name) and all(function in t.args for function in code)
+            for t in term.walk()
+        )
+
+    @cached_property
+    def counters(self) -> dict[Term, Term]:
+        """The numbers that say where the loop is, each with its first value."""
+        accesses = (t for t in self.body.walk() if t.calls(*LOOKUPS, *WRITES))
+        indices = {name for access in accesses for name in access.args[1].free}
+        found = {}
+        for position, (v, first) in enumerate(self.start.items()):
+            counts = [update[position] == plus(v, ONE) for update in self.loop.updates]
+            leads = (v.name in indices or any(counts)) and not self.loop.cursors
+            if v.type == "Nat" and v in self.values and (leads or (counts and all(counts))):
+                found[v] = first
+        for cursor in self.loop.cursors:
+            first = cursor.whole.args[0] if cursor.whole.calls("List.range'") else ZERO
+            found[plus(first, cursor.count)] = first
+        return found
+
+    @cached_property
+    def prefixes(self) -> list[Term]:
+        """The inputs as far as the loop has read them, as lists."""
+        pairs = product(self.sequences, self.counters)
+        return [c.done for c in self.lists] or [take(as_list(s), counter) for s, counter in pairs]
+
+    @cached_property
+    def tests(self) -> list[Term]:
+        """The conditions in the loop's body, orders among what it reads, and their negations."""
+        tests = [t.args[0] for t in self.body.walk() if t.calls("ite", "dite")]
+        for found in self.body.walk():
+            if found.calls("Bool.and", "Bool.or", "cond"):
+                parts = found.args[:1] if found.calls("cond") else found.args
+                tests += [make("{0} = true", part) for part in parts if self.plain(part)]
+            elif found.calls("Max.max", "Min.min", "Nat.max", "Nat.min") and len(found.args) == 2:
+                tests += [call("LT.lt", *found.args), call("LT.lt", *reversed(found.args))]
+            elif found.kind == Kind.MATCH:
+                options = (
+                    d for d in found.discriminants if d.head_type == "Option" and not d.is_var
+                )
+                tests += [make("{0} = none", option) for option in options]
+        tests += [part for test in tests if test.calls("And", "Or") for part in test.args]
+        read = [element for cursor in self.lists for element in cursor.elements]
+        read += [
+            t for t in self.body.walk() if t.calls(LOOKUPS[0]) and t.args[0].free <= self.fixed
+        ]
+        for element, v in product(unique(read), self.values):
+            if element.type == v.type and v.type in NUMBERS and v not in self.counters:
+                tests += [call("LT.lt", element, v), call("LT.lt", v, element)]
+        return unique(form for test in tests for form in (test, call("Not", test)))
+
+    @cached_property
+    def _cuts(self) -> list[tuple[Term, Term]]:
+        cuts = [(cursor.whole, cursor.done) for cursor in self.lists]
+        for cursor, whole in product(self.lists, self.outer):
+            if whole.calls("List.cons") and whole.args[1] == cursor.whole:
+                cuts.append((whole, whole.having(whole.args[0], cursor.done)))
+        for sequence, counter in product(self.sequences, self.counters):
+            cuts.append((length(sequence), counter))
+            if all(as_list(sequence) != cursor.whole for cursor in self.lists):
+                cuts.append((as_list(sequence), take(as_list(sequence), counter)))
+            if sequence.head_type == "Array":
+                cuts.append((sequence, make("{0}.take {1}", sequence, counter, type=sequence.type)))
+        for counter, test in product(self.counters, self.tests):
+            if test.calls(*COMPARISONS) and test.args[0] == counter and test.args[1].free:
+                cuts.append((test.args[1], counter))
+        for cursor in self.ranges:
+            count = cursor.whole.args[cursor.whole.name == "List.range'"]
+            for end, counter in product(
+                (t for t in count.walk() if t.type == "Nat"), self.counters
+            ):
+                if end.free:
+                    cuts += [(end, counter), (end, cursor.count)]
+        return unique(cuts)
+
+    def so_far(self, term: Term) -> Iterator[Term]:
+        """`term` with an input, or its size, cut to the part done: everywhere, or in one place."""
+        read = [t.args[0] for t in term.walk() if t.calls(*LOOKUPS, "Array.toList", "Array.size")]
+        for old, new in self._cuts:
+            places = sum(found == old for found in term.walk())
+            if old.head_type == "Array" and places == read.count(old):
+                continue
+            if places:
+                yield term.swap({old: new})
+            if 1 < places < 5:
+                yield from (swap_one(term, old, new, place) for place in range(places))
+
+    def restricted(self, claim: Term) -> Iterator[Term]:
+        """A claim about all or some indices, for those before or after a counter."""
+        binder = claim.args[0] if claim.calls("Exists") else claim
+        if not binder.is_binder or binder.args[0].name != "Nat":
+            return
+        inner = binder.args[1].swap({var(binder.name): self.j})
+        if self.j.name in binder.free:
+            return
+        for counter, template in product(self.counters, ("{0} < {1}", "{0} ≤ {1}", "{1} ≤ {0}")):
+            span = make(template, self.j, counter)
+            if claim.calls("Exists"):
+                yield exists(self.j, call("And", span, inner))
+            else:
+                yield forall(self.j, implies(span, inner))
+
+    def at_j(self, term: Term) -> Iterator[Term]:
+        """A term about the current position, as one about position `j`."""
+        indices = [t.args[1] for t in term.walk() if t.calls(*LOOKUPS)]
+        counters = list(self.counters)
+        if any(len(index.free & {c.name for c in counters}) > 1 for index in indices):
+            counters = []
+        places = [{place: self.j} for place in [*counters, *indices]]
+        for cursor in self.loop.cursors:
+            whole = cursor.whole.args[0] if cursor.whole.calls("Array.toList") else cursor.whole
+            element = self.j if cursor in self.ranges else at(whole, self.j)
+            places += [{variable: element} for variable in cursor.elements]
+        for place in places:
+            moved = term.swap(place)
+            if moved != term and not next(iter(place)).free <= self.fixed:
+                yield moved
+
+
+def _is_input(term: Term) -> bool:
+    named = term.is_var or (term.calls("String.toList") and term.args[0].is_var)
+    return named and term.head_type in SEQUENCES
