@@ -73,7 +73,7 @@ async def _close_with(goal: Goal, hints: Sequence[Instance]) -> None:
     terms = list(dict.fromkeys(term for _, terms in hints[:MAX_HINTS] for term in terms))
     texts = dict(zip(terms, await goal.print(terms), strict=True))
     lines = [
-        "have := " + template.format(*(_argument(texts[term] or "") for term in terms))
+        "have := " + template.format(*(argument(texts[term] or "") for term in terms))
         for template, terms in hints[:MAX_HINTS]
         if all(texts[term] for term in terms)
     ]
@@ -99,5 +99,5 @@ async def _close_with(goal: Goal, hints: Sequence[Instance]) -> None:
             await goal.close(script(kept), heartbeats=10_000)
 
 
-def _argument(text: str) -> str:
+def argument(text: str) -> str:
     return f"({' '.join(text.split())})" if " " in text or text[0] in "-↑" else text

@@ -1,6 +1,7 @@
 """Level 2: induction on the goal as it stands."""
 
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from itertools import takewhile
 
 from prover.builtin.goal import Goal, Rounds
@@ -62,6 +63,10 @@ async def take_step(goal: Goal) -> Rounds:
     if "Nat.toDigits" in goal.target_symbols:
         yield 0.45
         await goal.step("rw [Nat.toDigits_eq_if (by omega)]\nsplit", kind="step", cost=0.05)
+    for name, depth in _excluded(goal).items():
+        yield 0.45
+        pattern = reduce(lambda inner, _: f"_ | ⟨_, {inner}⟩", range(depth), "_")
+        await goal.step(f"rcases {name} with {pattern}", kind="split", cost=0.1)
     claims = {h.name: h.type for h in goal.hypotheses} | {"⊢": goal.target}
     ready = {place: _ready(goal, claim) for place, claim in claims.items()}
     if places := [place for place, names in ready.items() if names]:
@@ -70,6 +75,19 @@ async def take_step(goal: Goal) -> Rounds:
         await goal.step(
             f"{script} at {' '.join(places)}".removesuffix(" at ⊢"), kind="step", cost=0.2
         )
+
+
+def _excluded(goal: Goal) -> dict[str, int]:
+    """The lists that a last, catch-all pattern only says are not of some shape, and how deep."""
+    depths: dict[str, int] = {}
+    for claim in (h.type for h in goal.hypotheses if h.type.kind == Kind.FORALL):
+        parts = list(claim.walk())
+        for test in (t for t in parts if parts[-1].calls("False") and t.calls("Eq")):
+            xs, shape = test.args
+            if xs.is_var and xs.name in goal.names and xs.head_type == "List":
+                depth = sum(part.calls("List.cons") for part in shape.walk())
+                depths[xs.name] = max(depth, depths.get(xs.name, 1))
+    return depths
 
 
 def _ready(goal: Goal, claim: Term) -> list[str]:

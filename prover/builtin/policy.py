@@ -8,6 +8,7 @@ from prover.builtin.invariants import moves as invariants
 from prover.builtin.invariants import proposals
 from prover.builtin.lemmas import moves as lemmas
 from prover.builtin.lemmas.generalise import generalise
+from prover.builtin.lemmas.mutual import induct_mutually
 from prover.builtin.library.shelf import Shelf
 from prover.search.node import Node
 from prover.search.tree import Tree
@@ -36,6 +37,7 @@ DISCOVERY: tuple[Move, ...] = (
     proposals.finish,
     lemmas.use_laws,
     generalise,
+    induct_mutually,
 )
 
 

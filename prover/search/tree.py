@@ -36,6 +36,8 @@ class Tree:
         self.attempts: list[Attempt] = []
         self.killed = 0
         """Conjectures that testing refuted before they were proposed."""
+        self.memory: dict[str, Any] = {}
+        """What the policies keep from one goal to the next."""
         self.nodes: dict[tuple[str, str], Node] = {}
         self._lemmas: dict[str, Node] = {}
         self.root = self._subgoal(root)

@@ -8,6 +8,7 @@ from prover.builtin.lemmas.scope import Scope, agree
 from prover.builtin.lemmas.subjects import Subject
 from prover.builtin.terms import Term, call, make
 
+MAX_ATOMS = 4
 MAX_KNOWN = 20
 MAX_TERMS = 120
 
@@ -21,17 +22,23 @@ def equation(left: Term, right: Term) -> Term:
 
 
 async def closed_forms(
-    scope: Scope, subject: Subject, view: Term, known: Sequence[Term], starts: dict[Term, Term]
+    scope: Scope,
+    subject: Subject,
+    view: Term,
+    known: Sequence[Term],
+    measured: Sequence[Term],
+    starts: dict[Term, Term],
 ) -> list[Term]:
     """Terms that equal `view`, which is the subject's call or a function of it.
 
-    They are made of the goal's `known` terms and the library's, and do not call the subject.
-    `starts` has the constants that the goal gives for parameters.
+    They are made of the goal's `known` terms, the library's, and the `measured` arguments, and do
+    not call the subject. `starts` has the constants that the goal gives for parameters.
     """
     alike = ("Bool", "Prop") if view.type in ("Bool", "Prop") else (view.type,)
     own = [term for term in known if term.type in alike and _foreign(term, subject)][:MAX_KNOWN]
-    library = [v for v in subject.variables if v.type == view.type]
-    library = [*library, *vocabulary.library_terms(subject, view.type)][:MAX_TERMS]
+    plain = [*measured, *(v for v in subject.variables if v.type == view.type)]
+    library = [*plain, *vocabulary.library_terms(subject, view.type)]
+    library = [*library, *_combined(subject, plain, view.type)][:MAX_TERMS]
     terms = own + library
     begun = _beginnings(subject, view, starts)
     columns = await scope.run([view, *(view.swap(start) for start in begun), *terms])
@@ -65,7 +72,7 @@ async def shifts(scope: Scope, subject: Subject, starts: dict[Term, Term]) -> li
     return await _equal(scope, subject.call, guesses)
 
 
-def splits(subject: Subject, xs: Term, ys: Term) -> Iterator[Term]:
+def splits(subject: Subject, xs: Term, ys: Term) -> list[Term]:
     """Claims on what the function does with `xs ++ ys` for its parameter `xs`."""
     first, second = subject.call, subject.call.swap({xs: ys})
     whole = first.swap({xs: make("{0} ++ {1}", xs, ys, type=xs.type)})
@@ -77,16 +84,16 @@ def splits(subject: Subject, xs: Term, ys: Term) -> Iterator[Term]:
             guesses.append(
                 call("Option.bind", first, vocabulary.function([state], second), type=first.type)
             )
-    return (call("Eq", whole, guess) for guess in guesses)
+    return [call("Eq", whole, guess) for guess in guesses]
 
 
-def combined(terms: Sequence[Term]) -> list[Term]:
-    """Each two of the terms, added, appended and so on."""
-    return [
-        make(template, a, b, type=a.type)
-        for a, b in combinations(terms, 2)
-        for template in operations(a.type)
-    ]
+def _combined(subject: Subject, plain: Sequence[Term], type: str) -> Iterator[Term]:
+    """Two simple terms, added, appended and so on."""
+    atoms = [*plain, *vocabulary.repetitions(subject, type)][:MAX_ATOMS]
+    for a, b in combinations(atoms, 2):
+        yield from (make(template, a, b, type=type) for template in operations(type))
+    for a in atoms if type in types.NUMBERS else ():
+        yield make("{0} + 1", a, type=type)
 
 
 async def _equal(scope: Scope, view: Term, guesses: Sequence[Term]) -> list[Term]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from prover.builtin.goal import Goal, Rounds
+from prover.builtin.hints import argument
 from prover.builtin.lemmas import equations, properties, types
 from prover.builtin.lemmas.scope import Law, Scope
 from prover.builtin.lemmas.subjects import Subject, calls_in, has_proof
@@ -20,7 +21,6 @@ MAX_POOL = 14
 class Plan:
     """One call in the target, and the variables that stand for its arguments."""
 
-    subject: Subject
     found: Term
     values: dict[Term, Term]
 
@@ -40,29 +40,22 @@ async def generalise(goal: Goal) -> Rounds:
 
 
 def _plan(goal: Goal, subject: Subject, found: Term, *, stuck: bool) -> Plan | None:
-    """Starting values become variables, and so do results that a hypothesis speaks of."""
+    """Starting values become variables. In a stuck step, results that hypotheses mention do."""
     taken = set(goal.names | {term.name for term in goal.subterms() if term.is_binder})
     values = {}
     for parameter, value in (subject.arguments(found) or {}).items():
-        shared = any(value in hypothesis.type.walk() for hypothesis in goal.hypotheses)
         computed = bool(calls_in(goal, [value]))
-        if value.is_var or not (parameter in subject.varying or computed):
-            continue
-        if (
-            stuck
-            and not (computed and shared)
-            or value.calls("List.cons", "HAppend.hAppend")
-            and stuck
-        ):
-            continue
-        variable = types.fresh(value.type, taken, stem=parameter.name.rstrip("0123456789"))
-        taken.add(variable.name)
-        values[variable] = value
-    idle = stuck and all(
-        argument.is_var or argument in values.values() or "→" in argument.type
-        for argument in found.args
-    )
-    return Plan(subject, found, values) if values or idle else None
+        if stuck:
+            wanted = computed and any(value in h.type.walk() for h in goal.hypotheses)
+        else:
+            wanted = computed or (parameter in subject.varying and not value.is_var)
+        if wanted:
+            variable = types.fresh(value.type, taken, stem=parameter.name)
+            taken.add(variable.name)
+            values[variable] = value
+    # With nothing to replace, a stuck step can still shed the hypotheses that it does not need.
+    inner = [c for c in calls_in(goal, found.walk()) if all(a.is_var for a in c.args)]
+    return Plan(found, values) if values or (stuck and inner) else None
 
 
 async def _propose(goal: Goal, plan: Plan) -> None:
@@ -82,6 +75,7 @@ async def _propose(goal: Goal, plan: Plan) -> None:
         for claim in claims
         for hypotheses in islice(properties.sufficient(columns[claim], usable), 2)
     ]
+    options = [option for option in options if not _pins(option[1])]
     goal.tree.killed += len(claims) - len({claim for claim, _ in options})
     for claim, hypotheses in sorted(options, key=lambda option: len(option[1]))[:4]:
         law = await scope.state(goal.lemma_name(plan.found, "spec"), claim, hypotheses)
@@ -89,18 +83,20 @@ async def _propose(goal: Goal, plan: Plan) -> None:
             return
 
 
+def _pins(hypotheses: list[Term]) -> bool:
+    """Whether two of them only say that a variable has its old value."""
+    return any(h.having(*h.args[::-1]) in hypotheses for h in hypotheses if len(set(h.args)) > 1)
+
+
 def _claims(goal: Goal, plan: Plan, rest: Term | None) -> Iterator[Term]:
     """The target with all of the plan's values made variables, then with all but one."""
     choices = [plan.values]
     choices += [{v: t for v, t in plan.values.items() if v != kept} for kept in plan.values]
     for values in filter(None, choices) if plan.values else choices:
-        variables = iter(values)
-        pending = next(variables, None)
-        arguments = []
-        for argument in plan.found.args:
-            hit = pending is not None and values[pending] == argument
-            arguments.append(pending if hit and pending else argument)
-            pending = next(variables, None) if hit else pending
+        waiting, arguments = list(values), []
+        for given in plan.found.args:
+            is_next = bool(waiting) and values[waiting[0]] == given
+            arguments.append(waiting.pop(0) if is_next else given)
         general = plan.found.having(*arguments)
         opened = {value: v for v, value in values.items() if value.free}
         claim = goal.target.swap({plan.found: general} | opened)
@@ -155,7 +151,7 @@ async def _apply(goal: Goal, law: Law, plan: Plan, rest: Term | None) -> bool:
     printed = await goal.print([values.get(v, v) for v in law.variables])
     if None in printed:
         return False
-    arguments = [f"({text})" if " " in str(text) else str(text) for text in printed]
+    arguments = [argument(str(text)) for text in printed]
     instance = " ".join([law.node.name, *arguments])
     if rest in law.variables:
         script = f"simpa [{plan.found.spelling}] using {instance}"

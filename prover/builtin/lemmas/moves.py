@@ -1,26 +1,23 @@
 """Uses what testing found out about the goal's functions, and leaves it to be proved."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from prover.builtin.goal import Goal, Rounds
+from prover.builtin.lemmas.observers import observe
 from prover.builtin.lemmas.scope import Law
-from prover.builtin.lemmas.subjects import calls_in
+from prover.builtin.lemmas.subjects import calls_in, subterms
 from prover.builtin.lemmas.theory import Theory
+from prover.builtin.library import facts
 from prover.builtin.terms import Term
 from prover.search.node import State
 
 MAX_FUNCTIONS = 4
 MAX_DEPTH = 4
-# Library lemmas that `grind` needs in order to use a law, by the symbol that calls for them.
-_COMPANIONS = {
-    "List.Pairwise": ("List.pairwise_cons", "List.pairwise_append", "List.Pairwise.nil"),
-    "List.isPerm": ("List.isPerm_iff",),
-}
 
 
 async def use_laws(goal: Goal) -> Rounds:
     """Rewrite a function away if it equals something simpler; or close the goal with its laws."""
-    calls = calls_in(goal, goal.subterms())
+    calls = calls_in(goal, subterms(goal))
     if not calls or goal.depth > MAX_DEPTH or _is_folded(goal):
         return
     # A lemma of ours is first tried by the induction that it was stated for.
@@ -30,25 +27,24 @@ async def use_laws(goal: Goal) -> Rounds:
     for found in calls[: 2 * MAX_FUNCTIONS]:
         if len(theories) < MAX_FUNCTIONS and (theory := await Theory.of(goal, found)):
             theories.setdefault(theory, found)
+    seen = {t: await observe(goal, t.subject, found, t.scope) for t, found in theories.items()}
     for theory, found in theories.items():
-        await theory.find_equations(goal, found)
+        await theory.find_rewrites(found, seen[theory])
     for theory in sorted(theories, key=lambda theory: not theory.subject.accumulators):
         if await _rewrite(goal, theory):
             yield 1.2 + late
     for theory, found in theories.items():
         if not theory.rewrites:
-            await theory.find_facts(goal, found)
-    for options, heartbeats, cost in (("", 6000, 2.5), ("(splits := 25) (ematch := 8)", 20_000, 4)):
-        laws = [
-            law
-            for theory in theories
-            for law in _usable(goal, [*theory.rewrites[:1], *theory.facts])
-        ]
-        if not laws:
-            return
-        if await _close(goal, laws, options, heartbeats):
-            return
-        yield cost + late
+            await theory.find_facts(found, seen[theory])
+    if await _close(goal, theories, [], "", 6000):
+        return
+    yield 1 + late
+    if (wide := goal.shelf.facts(facts.WIDE, goal.symbols)) and await _close(
+        goal, theories, wide, "", 8000
+    ):
+        return
+    yield 2.5 + late
+    await _close(goal, theories, [], "(splits := 25) (ematch := 8)", 20_000)
 
 
 def _is_folded(goal: Goal) -> bool:
@@ -84,9 +80,13 @@ def _mentions(claim: Term, theory: Theory) -> bool:
     return any(theory.subject.arguments(term) is not None for term in claim.walk())
 
 
-async def _close(goal: Goal, laws: Sequence[Law], options: str, heartbeats: int) -> bool:
-    symbols = dict.fromkeys(term.name for term in goal.subterms())
-    hints = [hint for symbol in symbols for hint in _COMPANIONS.get(symbol, ())]
-    script = goal.grind([*(law.node.name for law in laws), *hints], options)
+async def _close(
+    goal: Goal, theories: Iterable[Theory], extra: Sequence[str], options: str, heartbeats: int
+) -> bool:
+    """Only the laws that the proof turns out to use are left to be proved."""
+    laws = [law for t in theories for law in _usable(goal, [*t.rewrites[:1], *t.facts])]
+    script = goal.grind([*(law.node.name for law in laws), *extra], options)
     lemmas = [law.lemma for law in laws]
-    return await goal.close(script, heartbeats=heartbeats, lemmas=lemmas, kind="laws", cost=0.1)
+    return bool(laws) and await goal.close(
+        script, heartbeats=heartbeats, lemmas=lemmas, kind="laws", cost=0.1
+    )

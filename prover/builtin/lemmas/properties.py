@@ -18,7 +18,7 @@ Family = tuple[str, list[Term]]
 """The last word of a lemma's name, and claims of one kind, of which the first true one is kept."""
 
 
-def families(subject: Subject, view: Term, y: Term) -> Iterator[Family]:
+def contents(subject: Subject, view: Term, y: Term) -> Iterator[Family]:
     """Claims that relate `view`, a list or an array, to the parameters. `y` is any element."""
     element = types.element(view.type)
     parts = [v for v in subject.variables if v.type in (element, view.type)]
@@ -61,7 +61,7 @@ def families(subject: Subject, view: Term, y: Term) -> Iterator[Family]:
         yield "ne_nil", [make("{0} ≠ []", view)]
 
 
-def bounds(subject: Subject, view: Term, y: Term | None) -> Iterator[Family]:
+def bounds(subject: Subject, view: Term, y: Term) -> Iterator[Family]:
     """Claims on how large a number is, and on where it comes from. `y` is any such number."""
     alike = [v for v in subject.variables if v.type == view.type]
     lists = [v for v in subject.varying if types.head(v.type) == "List"]
@@ -74,8 +74,17 @@ def bounds(subject: Subject, view: Term, y: Term | None) -> Iterator[Family]:
     for xs in (xs for xs in lists if types.element(xs.type) == view.type):
         among = [make("{0} = {1} ∨ {0} ∈ {2}", view, v, xs) for v in alike]
         yield "mem", [*among, make("{1} ≠ [] → {0} ∈ {1}", view, xs)]
-        sides = [(y, view), (view, y)] if y else []
-        yield "bound", [make("{0} ∈ {1} → {2} ≤ {3}", y, xs, *pair) for pair in sides if y]
+        sides = [(y, view), (view, y)]
+        yield "bound", [make("{0} ∈ {1} → {2} ≤ {3}", y, xs, *pair) for pair in sides]
+
+
+def premises(subject: Subject, predicate: Term, alike: Sequence[Term]) -> list[Term]:
+    """The predicate on each argument of the result's type, and its own test on the others."""
+    found = [predicate.swap({subject.call: v}) for v in alike]
+    for test in (argument for argument in predicate.args if argument.is_var):
+        domain = types.split(test.type, " → ")
+        found += [test.applied(v) for v in subject.variables if domain[:-1] == [v.type]]
+    return found
 
 
 def orders(view: Term) -> list[tuple[str, Term]]:

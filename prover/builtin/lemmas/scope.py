@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from prover.builtin.goal import Goal
+from prover.builtin.lemmas import types
 from prover.builtin.terms import Term, unused
 from prover.refuter import Column
 from prover.search.node import Node
@@ -34,12 +35,21 @@ class Scope:
     goal: Goal
     variables: list[Term]
     held: str
+    _spare: dict[str, Term] = field(default_factory=dict)
     _stated: dict[tuple[Term, ...], Law | None] = field(default_factory=dict)
 
     @classmethod
     async def of(cls, goal: Goal, variables: Sequence[Term]) -> Scope | None:
         held = await _claim(goal, [(v.name, v.type) for v in variables], "True")
         return cls(goal, list(variables), held) if held else None
+
+    async def spare(self, type: str) -> Term:
+        """A further variable of this type, the same one each time."""
+        if type not in self._spare:
+            self._spare[type] = types.fresh(type, {v.name for v in self.variables})
+            if wider := await Scope.of(self.goal, [*self.variables, self._spare[type]]):
+                self.variables, self.held = wider.variables, wider.held
+        return self._spare[type]
 
     async def run(self, terms: Iterable[Term], *, inputs: int = INPUTS) -> dict[Term, Column]:
         """Each term's values on the same inputs. Those that Lean rejects have none."""
@@ -74,7 +84,7 @@ class Scope:
         held = await _claim(self.goal, binders, claim.text)
         if held is None:
             return None
-        [trial] = await tree.checker.test([held], trials=TRIALS, milliseconds=60)
+        [trial] = await tree.checker.test([held], trials=TRIALS, milliseconds=120)
         if trial.counterexample is not None or trial.suspect or not trial.passed:
             tree.killed += 1
             return None

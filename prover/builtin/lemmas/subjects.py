@@ -80,6 +80,13 @@ def has_proof(term: Term) -> bool:
     return any(part.type == "proof" for part in term.walk())
 
 
+def subterms(goal: Goal) -> Iterator[Term]:
+    """Those of local definitions too, which `fun_induction` makes of a body's `let`."""
+    yield from goal.subterms()
+    for local in goal.locals:
+        yield from local.value.walk() if local.value else ()
+
+
 def calls_in(goal: Goal, terms: Iterable[Term]) -> list[Term]:
     """The full calls of recursive functions and folds, each once."""
     recursive = [d.name for d in goal.definitions.values() if d.recursive]

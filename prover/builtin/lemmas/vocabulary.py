@@ -76,7 +76,7 @@ def tests_and_values(subject: Subject, source: Source) -> tuple[list[Term], list
     tests, values = [], []
     for part in abstracted(subject, source.elements, x):
         if part.calls("Eq") and part.args[1].calls("Bool.true"):
-            part = part.args[0]  # noqa: PLW2901
+            part = part.args[0]
         if part.type == "Prop":
             negated = make("{0} ≠ {1}", *part.args) if part.calls("Eq") else make("¬{0}", part)
             tests += [call("decide", claim, type="Bool") for claim in (part, negated)]
@@ -97,7 +97,7 @@ def library_terms(subject: Subject, type: str) -> Iterator[Term]:
     for source in found:
         tests, values = tests_and_values(subject, source)
         for term in _over_list(source.items, tests, values, fixed, type):
-            yield from [term] * (term.type == type)
+            yield from [term] * (term.type == type or (term.type, type) == ("Prop", "Bool"))
     yield from _zipped(subject, found, type)
     if type == "String":
         texts = dict.fromkeys(
@@ -111,12 +111,18 @@ def library_terms(subject: Subject, type: str) -> Iterator[Term]:
         for n in (v for v in numbers if v.type == "Nat"):
             yield from (make("{0} ^ {1}", base, n, type=type) for base in bases if base != n)
         for a, b in permutations([v for v in numbers if v.type == type], 2):
-            yield from (make(f"{{0}} {sign} {{1}}", a, b, type=type) for sign in "+*-/%")
+            yield from (make(f"{{0}} {sign} {{1}}", a, b, type=type) for sign in "-/%")
             yield from [call("Nat.gcd", a, b, type=type)] * (type == "Nat")
-    elif types.head(type) == "List":
-        for n, x in permutations(fixed, 2):
-            if n.type == "Nat" and x.type == types.element(type):
-                yield call("List.replicate", n, x, type=type)
+    yield from repetitions(subject, type)
+
+
+def repetitions(subject: Subject, type: str) -> Iterator[Term]:
+    """Lists of one parameter, once or as often as another says."""
+    if types.head(type) == "List":
+        for x in (v for v in subject.variables if v.type == types.element(type)):
+            counts = (n for n in subject.variables if n.type == "Nat" and n != x)
+            yield from (call("List.replicate", n, x, type=type) for n in counts)
+            yield make("[{0}]", x, type=type)
 
 
 def constants(subject: Subject, type: str) -> list[Term]:
@@ -166,7 +172,6 @@ def _over_list(
     claims = [call("List.Nodup", items)]
     claims += [pairwise(order, items) for order in "≤<≥>" if element in (*types.NUMBERS, "Char")]
     yield from claims
-    yield from (call("decide", claim, type="Bool") for claim in claims)
     yield from (make("{0} ∈ {1}", x, items) for x in like)
     option = types.of("Option", element)
     yield from (call("List.find?", p, items, type=option) for p in tests)

@@ -29,6 +29,7 @@ BASIC = _table(
         "List.mergeSort": "List.length_mergeSort, !List.mergeSort_perm",
         "List.min?": "List.min?_eq_some_iff",
         "List.Pairwise": "List.pairwise_cons, List.Pairwise.nil",
+        "List.Pairwise HAppend.hAppend/List": "List.pairwise_append",
         "List.range HAdd.hAdd": "List.range_succ",
         "List.replicate List.sum": "List.sum_replicate_nat, List.sum_replicate_int",
         "List.tail!": "List.tail!_cons",

@@ -1,0 +1,75 @@
+"""How a goal looks at a function's result: its parts, measures of it and predicates on it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from prover.builtin.goal import Goal
+from prover.builtin.lemmas import types
+from prover.builtin.lemmas.scope import Scope
+from prover.builtin.lemmas.subjects import Subject, subterms
+from prover.builtin.terms import Term, call, make
+
+MAX_OBSERVERS = 4
+_MEASURES = ("List.sum", "List.foldl", "List.map", "List.flatMap")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Observers:
+    """All in terms of the subject's general call."""
+
+    known: list[Term]
+    """The goal's terms that can be said with the function's parameters."""
+    parts: list[Term]
+    measures: list[Term]
+    predicates: list[Term]
+
+
+def components(whole: Term) -> list[Term]:
+    if types.head(whole.type) != "×":
+        return []
+    first, second = types.pair(whole.type)
+    return [call("Prod.fst", whole, type=first), call("Prod.snd", whole, type=second)]
+
+
+async def observe(goal: Goal, subject: Subject, found: Term, scope: Scope) -> Observers:
+    """What `goal` asks about its call `found`, and about other values of that type."""
+    terms = list(dict.fromkeys(term for term in subterms(goal) if term.args))
+    closed = (term for term in terms if term.free <= goal.names)
+    known = list(dict.fromkeys(subject.translate(found, closed)))
+    parts = [subject.call, *components(subject.call)]
+    if len(parts) == 3 and parts[1].type == parts[2].type and types.head(parts[1].type) == "List":
+        parts.append(call("HAppend.hAppend", *parts[1:], type=parts[1].type))
+    own = [t for t in terms if t.calls(*goal.definitions) and t.name != found.name]
+    asking = [t for t in own if t.type in ("Prop", "Bool")]
+
+    async def applied(observers: Sequence[Term], views: Sequence[Term]) -> list[Term]:
+        return [
+            term.having(*[view if a is slot else await carried(a) for a in term.args])
+            for term, slot, view in _places(observers, views)
+        ]
+
+    async def carried(argument: Term) -> Term:
+        return next(subject.translate(found, [argument]), None) or await scope.spare(argument.type)
+
+    direct = [t for t in known if t.calls(*_MEASURES, *goal.definitions) and subject.call in t.args]
+    measures = [t for t in direct if t.type not in ("Prop", "Bool") and t.name != found.name]
+    changing = [t for t in own if t not in asking and all(a.type != t.type for a in t.args)]
+    measures = list(dict.fromkeys(measures + await applied(changing, parts[:1])))[:MAX_OBSERVERS]
+    asking += [t for t in terms if t.calls("List.Pairwise") and not t.args[0].free]
+    predicates = list(dict.fromkeys(await applied(asking, parts[:3] + measures)))
+    return Observers(
+        known=known, parts=parts, measures=measures, predicates=predicates[:MAX_OBSERVERS]
+    )
+
+
+def as_claim(predicate: Term) -> Term:
+    return predicate if predicate.type == "Prop" else make("{0} = true", predicate)
+
+
+def _places(observers: Sequence[Term], views: Sequence[Term]) -> Iterator[tuple[Term, Term, Term]]:
+    """Each observer with its one argument that a view could replace."""
+    for term in observers:
+        for view in (view for view in views if view.type not in (*types.NUMBERS, "Bool", "Prop")):
+            slots = [argument for argument in term.args if argument.type == view.type]
+            if len(slots) == 1 and all(argument.type != "proof" for argument in term.args):
+                yield term, slots[0], view
