@@ -1,9 +1,15 @@
 """Options that several commands share."""
 
 import os
-from typing import Annotated
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from prover.options import Options
+    from training.cycle import School
 
 _BYTES_PER_JOB = 2 * 2**30
 
@@ -25,6 +31,38 @@ Jobs = Annotated[
     int | None,
     typer.Option(min=1, metavar="N", help="Lean processes at once.  [default: one a core]"),
 ]
+ModelUrl = Annotated[
+    str | None,
+    typer.Option(
+        metavar="URL",
+        envvar="LEMMABOT_MODEL_URL",
+        help="An OpenAI-compatible server, whose model works beside the built-in policy.",
+    ),
+]
+Installation = Annotated[
+    int | None,
+    typer.Option(min=0, metavar="ID", help="For this installation's private repositories."),
+]
+
+
+@asynccontextmanager
+async def with_model(options: "Options", url: str | None) -> AsyncIterator["Options"]:
+    """`options` with the model at `url`. Without one, nothing slow is imported."""
+    if not url:
+        yield options
+        return
+    from model.joining import joined
+    from model.settings import ModelSettings
+
+    async with joined(options, ModelSettings.load(url=url)) as both:
+        yield both
+
+
+def school() -> "School":
+    from store.settings import Settings
+    from training.cycle import School
+
+    return School.open(Settings.load())
 
 
 def cores() -> list[int]:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from cli import flags
 from prover.errors import InputError
 from prover.options import Options
 from prover.results import Event, Started
@@ -17,10 +18,13 @@ _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _ROWS = 8
 
 
-async def prove_with_progress(paths: Sequence[Path], options: Options) -> Report:
+async def prove_with_progress(
+    paths: Sequence[Path], options: Options, model_url: str | None = None
+) -> Report:
     with interruptible() as stop, progress() as listen:
         try:
-            report = await prove(paths, replace(options, stop=stop), on_event=listen)
+            async with flags.with_model(replace(options, stop=stop), model_url) as options:
+                report = await prove(paths, options, on_event=listen)
         except InputError as error:
             return Report(failures={paths[0]: str(error)})
     if stop.is_set():

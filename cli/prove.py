@@ -32,6 +32,7 @@ def prove(
     decompose: Annotated[bool, typer.Option(help="Look for lemmas and invariants.")] = True,
     seed: Annotated[int, typer.Option(help="Seed of the random tests.")] = 0,
     trees: Annotated[bool, typer.Option("--trees", help="Add the search trees to --json.")] = False,
+    model_url: flags.ModelUrl = None,
 ) -> None:
     """Prove the holes in Lean files or folders, and print the diff.
 
@@ -56,7 +57,7 @@ def prove(
         decompose=decompose,
         seed=seed,
     )
-    report = asyncio.run(prove_with_progress(paths, options))
+    report = asyncio.run(prove_with_progress(paths, options, model_url))
     if not (report.failures or report.unreached):
         names = [f".{result.declaration}" for result in report.results]
         for name in options.only:

@@ -23,6 +23,7 @@ def review(
     ] = None,
     deadline: flags.Deadline = None,
     jobs: flags.Jobs = None,
+    model_url: flags.ModelUrl = None,
 ) -> None:
     """Prove the specs that this branch changed, and print the review that the bot would post.
 
@@ -57,8 +58,11 @@ def review(
 
     async def examine() -> tuple[Outcome, Report]:
         with interruptible() as stop, progress() as listen:
-            async with Pipeline.open(scope) as pipeline:
-                return await pipeline.run(pipeline.affected(), replace(options, stop=stop), listen)
+            async with (
+                Pipeline.open(scope) as pipeline,
+                flags.with_model(replace(options, stop=stop), model_url) as chosen,
+            ):
+                return await pipeline.run(pipeline.affected(), chosen, listen)
 
     outcome, report = asyncio.run(examine())
     decided = plan(outcome, settings)

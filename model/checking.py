@@ -8,7 +8,7 @@ from model.parsing import Unusable
 from model.prompts import Remark
 from model.reading import Reading
 from prover.search.node import Node
-from prover.search.policy import Attempt, Policy, Proposal, Stage
+from prover.search.policy import Attempt, Author, Proposal, Stage
 from prover.search.tree import Tree
 
 # Half of Lean's default, so that what passes here also passes the gate.
@@ -45,7 +45,7 @@ class Exchange:
 
     tree: Tree
     node: Node
-    policy: Policy
+    policy: Author
     problem: Problem
     prompt: str | None = None
     sketches: dict[str, str] = field(default_factory=dict)

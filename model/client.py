@@ -113,7 +113,7 @@ class Client:
         self, messages: Sequence[Message], *, n: int, temperature: float, tokens: int
     ) -> Samples:
         await self.window()
-        body = {"model": self.version, "messages": messages, "n": n, **self._extra}
+        body: dict[str, Any] = {"model": self.version, "messages": messages, "n": n, **self._extra}
         body |= {"temperature": temperature, "max_tokens": tokens}
         async with self._slots:
             try:

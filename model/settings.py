@@ -34,7 +34,8 @@ class Section(BaseSettings):
     def load(cls, file: Path | None = None, **flags: Any) -> Self:
         """Read the flags that were given, then the environment, then `file`."""
         try:
-            return cls(_env_file=file, **{k: v for k, v in flags.items() if v is not None})
+            given = {name: value for name, value in flags.items() if value is not None}
+            return cls(**given | {"_env_file": file})
         except ValidationError as error:
             prefix = cls.model_config["env_prefix"]
             faults = (f"{prefix}{str(e['loc'][0]).upper()}: {e['msg']}." for e in error.errors())

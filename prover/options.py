@@ -54,6 +54,10 @@ class Options:
     material: Callable[[Tree], Awaitable[dict[str, Any] | None]] | None = None
     """Gives what `Result.material` keeps of each search, while Lean still holds its goals."""
 
+    def notes(self) -> list[str]:
+        """What the policies have to say about the run so far, such as that a server was down."""
+        return [note for policy in self.policies for note in getattr(policy, "notes", ())]
+
     @property
     def allowed_axioms(self) -> frozenset[str]:
         return STANDARD_AXIOMS.union(self.axioms) - {"sorryAx"}

@@ -57,6 +57,7 @@ class Settings(BaseSettings):
     operator_token: SecretStr | None = None
 
     data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("lemmabot"))
+    adapter_dir: Path | None = None
     database_url: SecretStr | None = None
     broker_url: SecretStr | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"
@@ -115,6 +116,11 @@ class Settings(BaseSettings):
         if self.database_url:
             return self.database_url.get_secret_value()
         return f"sqlite:///{self.data_dir / 'lemmabot.db'}"
+
+    @property
+    def adapters(self) -> Path:
+        """The model server must see this folder under the same path."""
+        return (self.adapter_dir or self.data_dir / "adapters").resolve()
 
     @property
     def broker(self) -> str:

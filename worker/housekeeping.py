@@ -1,11 +1,16 @@
 """The steps that delete data."""
 
+import asyncio
+from contextlib import suppress
 from pathlib import Path
 
 from sqlalchemy import delete, select
 
 from bot.context import Context
+from model.client import Client, Unavailable
+from model.settings import ModelSettings
 from store import retention
+from store.settings import settings_file
 from store.tables import ModelVersion
 from worker import disk
 from worker.broker import Broker
@@ -34,8 +39,17 @@ def erase(ctx: Context, lease: Lease) -> None:
 def _erase_adapters(ctx: Context, installation_id: int) -> None:
     theirs = ModelVersion.installation_id == installation_id
     with ctx.store.read() as db:
-        folders = db.scalars(select(ModelVersion.path).where(theirs)).all()
-    for folder in folders:
-        shelf.remove(Path(folder))
+        versions = db.scalars(select(ModelVersion).where(theirs)).all()
+    for version in versions:
+        shelf.remove(Path(version.path).parent)
+    asyncio.run(_unload([version.name for version in versions]))
     with ctx.store.write() as db:
         db.execute(delete(ModelVersion).where(theirs))
+
+
+async def _unload(names: list[str]) -> None:
+    if (settings := ModelSettings.load(settings_file())).url:
+        async with Client(settings) as client:
+            with suppress(Unavailable):  # A server that is down has forgotten them.
+                for name in names:
+                    await client.unload(name)

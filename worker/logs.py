@@ -8,7 +8,9 @@ import structlog
 from celery import signals
 from structlog.typing import EventDict
 
-from store.settings import Settings
+from model.settings import ModelSettings
+from store.settings import Settings, settings_file
+from training.settings import TrainSettings
 
 _PATTERNS = (
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:END [A-Z ]*PRIVATE KEY-----|\Z)",
@@ -21,7 +23,10 @@ _TALKATIVE = ("alembic", "celery", "git", "github", "httpx", "httpx2", "kombu", 
 
 
 def configure(settings: Settings) -> None:
-    values = sorted(settings.secrets(), key=len, reverse=True)
+    file = settings_file()
+    keys = (ModelSettings.load(file).api_key, TrainSettings.load(file).teacher_api_key)
+    hidden = [*settings.secrets(), *(key.get_secret_value() for key in keys if key)]
+    values = sorted(hidden, key=len, reverse=True)
     secret = re.compile("|".join([*_PATTERNS, *map(re.escape, values)]))
 
     def redact(_logger: Any, _level: str, event: EventDict) -> EventDict:

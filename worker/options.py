@@ -1,19 +1,30 @@
 """How the prover is set for a job."""
 
 import os
+from contextlib import AbstractAsyncContextManager
 
 from bot import plan
 from bot.context import Context
+from model import material
+from model.joining import joined
+from model.settings import ModelSettings
 from prover.options import Options
+from store import models
+from store.learning import Audience
+from store.settings import settings_file
 from store.tables import Job
+from training.cycle import adapter
 from worker.memory import Memory
 from worker.scope import Scope
 
 
-def for_job(ctx: Context, job: Job, scope: Scope, memory: Memory) -> Options:
+def for_job(
+    ctx: Context, job: Job, scope: Scope, memory: Memory
+) -> AbstractAsyncContextManager[Options]:
+    """With the model that serves the job's repository, if a server is set."""
     settings = ctx.settings
     cores = len(os.sched_getaffinity(0))
-    return Options(
+    options = Options(
         budget=scope.settings.budget,
         deadline=settings.max_search_seconds,
         jobs=settings.lean_jobs or max(1, cores // settings.searches),
@@ -21,4 +32,9 @@ def for_job(ctx: Context, job: Job, scope: Scope, memory: Memory) -> Options:
         recall=memory.recall,
         share=memory.share,
         hold=plan.holder(job),
+        material=material.gather,
     )
+    with ctx.store.read() as db:
+        version = models.for_job(db, job)
+    model = ModelSettings.load(settings_file())
+    return joined(options, model, adapter=adapter(version), tenant=str(Audience.of(job)))

@@ -92,8 +92,8 @@ async def _examine(ctx: Context, job: Job, lease: Lease, progress: Progress) -> 
         async with Pipeline.open(scope, also=named, sandbox=sandbox) as pipeline:
             mine = _my_share(ctx, job, lease, pipeline, named)
             memory = Memory(ctx.store, job)
-            chosen = options.for_job(ctx, job, scope, memory)
-            outcome, _ = await pipeline.run(mine, progress.counting(chosen), progress.hear)
+            async with options.for_job(ctx, job, scope, memory) as chosen:
+                outcome, _ = await pipeline.run(mine, progress.counting(chosen), progress.hear)
             context = _context(tree, pipeline, outcome)
         disk.check(ctx.settings)
     outcome = replace(outcome, files=[memory.restore(report) for report in outcome.files])

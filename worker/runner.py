@@ -17,7 +17,7 @@ from store import jobs, steps
 from store.columns import now
 from store.steps import LeaseLost
 from store.tables import Queue
-from worker import disk, housekeeping, proving, publishing, stopping
+from worker import disk, housekeeping, learning, proving, publishing, stopping
 from worker.broker import Broker
 from worker.lease import Lease
 
@@ -34,6 +34,8 @@ HANDLERS: dict[str, Callable[[Context, Lease], object]] = {
     "redeliver": lambda ctx, _: redeliver(ctx),
     "trim": housekeeping.trim,
     "erase": housekeeping.erase,
+    "train": learning.train,
+    "replay": learning.retry_open_goals,
 }
 """By `Step.kind`. Any of them may be killed at any point and run again."""
 

@@ -8,12 +8,14 @@ from bot.context import Context
 from store import steps
 from store.settings import Settings
 from store.tables import Queue
-from worker import runner, stopping
+from worker import learning, runner, stopping
 from worker.broker import Broker
 
 CHORES = {
     "redeliver": (Queue.QUICK, 600),
     "trim": (Queue.QUICK, 3600),
+    "train": (Queue.TRAINING, 3600),
+    "replay": (Queue.TRAINING, 86400),
 }
 """Steps that the scheduler asks for: by kind, their queue and the seconds between them."""
 
@@ -58,11 +60,11 @@ def run_worker(ctx: Context, queue: Queue) -> None:
 
 def run_beat(settings: Settings) -> None:
     """Two of these do no harm: sweeps can be repeated, and a chore is queued only once."""
-    celery = Broker(settings).celery
+    celery, chosen = Broker(settings).celery, learning.intervals()
     celery.conf.beat_schedule = {
         "sweep": {"task": "sweep", "schedule": settings.lease_seconds / 4},
         **{
-            kind: {"task": "chore", "args": [kind], "schedule": seconds}
+            kind: {"task": "chore", "args": [kind], "schedule": chosen.get(kind, seconds)}
             for kind, (_, seconds) in CHORES.items()
         },
     }

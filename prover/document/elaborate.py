@@ -101,6 +101,7 @@ def _declaration(reply: Json, lines: Lines, file: Path) -> Declaration:
         keyword=lines.offset(reply["keyword"]),
         command=lines.span(reply["command"]),
         gap=lines.offset(reply["gap"]),
+        proof=reply["proof"] and lines.span(reply["proof"]),
         exists=reply["exists"],
         unfinished=reply["unfinished"],
         axioms=frozenset(reply["axioms"]),

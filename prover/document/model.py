@@ -104,6 +104,8 @@ class Declaration:
     """With any `mutual`, `open ... in` or `#guard_msgs in` around it."""
     gap: int
     """Where the command before it ends."""
+    proof: Span | None
+    """For a theorem, all that follows its statement."""
     exists: bool
     unfinished: bool
     """It has a `sorry` of its own: written, from a macro, or left by an error."""

@@ -74,6 +74,7 @@ async def prove(
         for work in linked:
             write(work)
 
+    report.notes += options.notes()
     report.files = [work.report for work in works if work.report]
     report.failures |= {work.shown: work.failure for work in works if work.failure}
     report.unreached = [work.shown for work in works if not (work.report or work.failure)]

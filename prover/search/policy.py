@@ -61,9 +61,16 @@ class Attempt:
     seconds: float
 
 
-class Policy(Protocol):
+class Author(Protocol):
+    """Whom an attempt is credited to."""
+
     name: str
-    version: str | None
+
+    @property
+    def version(self) -> str | None: ...
+
+
+class Policy(Author, Protocol):
     concurrency: int
     """How many of its rounds may run at once in one search."""
 

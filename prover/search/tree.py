@@ -12,7 +12,7 @@ from prover.errors import LemmabotError
 from prover.lean.session import Session
 from prover.search.checker import Checker, Json, Outcome
 from prover.search.node import Node, State, Step
-from prover.search.policy import Attempt, Policy, Proposal, Stage
+from prover.search.policy import Attempt, Author, Proposal, Stage
 from prover.search.proof import Helper, Lemma
 from prover.search.score import score
 from prover.search.script import rename, words
@@ -69,7 +69,7 @@ class Tree:
             node.signature = node.signature or shown.get("signature") or ""
             node.arguments = tuple(shown.get("arguments", ()))
 
-    async def propose(self, node: Node, proposal: Proposal, *, policy: Policy) -> Attempt:
+    async def propose(self, node: Node, proposal: Proposal, *, policy: Author) -> Attempt:
         """Check a proposal, and add it to the tree if it is valid."""
         started = time.monotonic()
         await self.show(node)
@@ -104,7 +104,7 @@ class Tree:
         self,
         node: Node,
         *,
-        policy: Policy,
+        policy: Author,
         stage: Stage,
         lemmas: Sequence[Lemma] = (),
         **facts: Any,
@@ -206,7 +206,7 @@ class Tree:
             self.renamed: list[str] = held["renamed"]
         return self.nodes.get(key) or self._add(key, held)
 
-    async def _check(self, node: Node, proposal: Proposal, policy: Policy) -> Step:
+    async def _check(self, node: Node, proposal: Proposal, policy: Author) -> Step:
         script, lemmas = await self._gather(node, proposal)
         outcome, lemmas = await self._run(node, proposal, script, lemmas)
         subgoals = [self._subgoal(held) for held in outcome.goals]

@@ -17,7 +17,7 @@ private def valueOf? (stx : Syntax) : Option Syntax :=
 private def isArm (stx : Syntax) : Bool :=
   stx.isOfKind ``Term.matchAlt || stx.isOfKind ``Tactic.inductionAlt
 
-private def isBody (stx : Syntax) : Bool :=
+def isBody (stx : Syntax) : Bool :=
   [``Command.declValSimple, ``Command.declValEqns, ``Command.whereStructInst].contains stx.getKind
 
 def outlineJson (map : FileMap) (declaration : Syntax) : Json := Id.run do

@@ -102,7 +102,11 @@ private def declarationJson (file : Elaborated) (declaration : Declaration) (id?
   let axioms := basis.axioms.filter fun name =>
     declaration.main?.any (·.isUnsafe) || !(declaration.env.find? name).any (·.isUnsafe)
   let keyword := declaration.stx[1].getPos?.getD declaration.range.start
+  let isTheorem := declaration.main?.any (· matches .thmInfo _)
+    && !declaration.stx[1].isOfKind ``Parser.Command.instance
+  let proof := if isTheorem then (declaration.stx.find? isBody).bind (·.getRange?) else none
   let facts := json% {
+    proof: $(proof.map (spanJson map)),
     name: $(declaration.name), span: $(spanJson map declaration.range),
     keyword: $(positionJson (map.toPosition keyword)),
     command: $(spanJson map (declaration.step.stx.getRange?.getD declaration.range)),

@@ -1,0 +1,1 @@
+"""Whether a small model learns to decompose: `python -m benchmarks.learning FOLDER`."""

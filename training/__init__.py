@@ -1,0 +1,1 @@
+"""Retraining the model from stored attempts."""

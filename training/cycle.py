@@ -1,0 +1,165 @@
+"""From stored attempts to a decision: export, SFT, RL, evaluation, and promotion or rejection."""
+
+import json
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from model.client import Adapter, Client, Unavailable
+from model.prompts import Prompts
+from model.settings import ModelSettings
+from store import learning, models
+from store.database import Store
+from store.learning import Audience
+from store.settings import Settings, settings_file
+from store.tables import ModelState, ModelVersion
+from training import evaluation, stage
+from training.dataset import Folder
+from training.evaluation import Comparison
+from training.export import NoData, export
+from training.lab import Lab
+from training.settings import TrainSettings
+from workspace import shelf
+
+_UNDECIDED = (ModelState.TRAINING, ModelState.CANDIDATE)
+
+
+def adapter(version: ModelVersion | None) -> Adapter | None:
+    return Adapter(version.name, version.path) if version else None
+
+
+@dataclass(frozen=True)
+class School:
+    """The store and the settings that training works with."""
+
+    store: Store
+    settings: Settings
+    model: ModelSettings
+    train: TrainSettings
+
+    @classmethod
+    def open(cls, settings: Settings, store: Store | None = None) -> Self:
+        if store is None:
+            store = Store(settings.database)
+            store.migrate()
+        file = settings_file()
+        return cls(store, settings, ModelSettings.load(file), TrainSettings.load(file))
+
+    def due(self) -> list[Audience]:
+        """Those with a cycle to finish, or with enough new attempts for another."""
+        found = []
+        with self.store.read() as db:
+            for audience in learning.audiences(db):
+                last = next(iter(models.versions(db, audience)), None)
+                new = learning.new_attempts(db, audience, last.created_at if last else None)
+                if self._unfinished(last) or new >= self.train.new_attempts:
+                    found.append(audience)
+        return found
+
+    def export(self, audience: Audience, out: Path) -> Folder:
+        with self.store.read() as db:
+            templates = Prompts(self.model.templates)
+            export(db, audience, out, templates=templates, held_out=self.train.held_out)
+        return Folder.exported(out)
+
+    async def cycle(self, audience: Audience) -> ModelVersion:
+        """Run a cycle, or finish the last one. Only its final step touches what is served."""
+        stage.require_packages()
+        await self.require_server()
+        with self.store.read() as db:
+            last = next(iter(models.versions(db, audience)), None)
+        version = last if last and self._unfinished(last) else self._begin(audience)
+        folder = Path(version.path).parent
+        data = Folder(folder / "data")
+        if version.state is ModelState.TRAINING:
+            try:
+                trained = await stage.launch("sft", data, folder / "sft", self.train)
+                if self.train.rl_steps:
+                    trained = await stage.launch("rl", data, folder / "rl", self.train, trained)
+            except stage.Crashed as error:
+                self._change(version, state=ModelState.FAILED, scores={"error": str(error)})
+                _tidy(folder)
+                raise
+            shutil.copytree(trained, version.path, dirs_exist_ok=True)
+            self._change(version, state=ModelState.CANDIDATE)
+        decided = await self.judge(version, data, promote=True)
+        _tidy(folder)
+        return decided
+
+    async def require_server(self) -> None:
+        """Evaluation needs it, so it is looked for before hours are spent."""
+        async with Client(self.model) as client:
+            await client.models()
+
+    def register(self, trained: Path) -> ModelVersion:
+        """Make a candidate of an adapter that `lemmabot train sft` or `rl` wrote."""
+        origin = stage.origin(trained)
+        with self.store.write() as db:
+            audience, base = (
+                Audience(origin["data"]["installation"]),
+                origin["settings"]["base_model"],
+            )
+            version = models.add(db, audience, self.settings.adapters, base_model=base, **origin)
+        shutil.copytree(trained, version.path)
+        return self._change(version, state=ModelState.CANDIDATE)
+
+    async def judge(self, version: ModelVersion, data: Folder, *, promote: bool) -> ModelVersion:
+        """Compare a candidate with the model that it would replace, and record the scores."""
+        with self.store.read() as db:
+            serving = models.serving(db, Audience(version.installation_id))
+        goals = evaluation.held_out(data, self.train)
+        async with (
+            Lab(data, self.settings, jobs=self.train.lean_jobs) as lab,
+            Client(self.model, adapter=adapter(version), tenant=version.name) as ours,
+            Client(self.model, adapter=adapter(serving), tenant=version.name) as theirs,
+        ):
+            await ours.load(Adapter(version.name, version.path))
+            found = await evaluation.compare(lab, goals, ours, theirs, self.model, self.train)
+            self._change(version, scores=found.as_json() | {"against": theirs.version})
+            if found.p_value > self.train.significance:
+                with suppress(Unavailable):
+                    await ours.unload(version.name)
+                return self._change(version, state=ModelState.REJECTED)
+        with self.store.write() as db:
+            if promote:
+                models.promote(db, version.name)
+            return models.named(db, version.name)
+
+    def _begin(self, audience: Audience) -> ModelVersion:
+        data = self.export(audience, self.settings.adapters / f".{audience}-data")
+        try:
+            summary = json.loads(data.summary.read_text())
+            goals = min(summary["held_out"], self.train.eval_goals)
+            if not summary["decompositions"] + summary["completions"]:
+                raise NoData(f"No proof is stored that a {audience} model may learn from.")
+            if Comparison.of([True] * goals, [False] * goals).p_value > self.train.significance:
+                raise NoData(f"Only {goals} {audience} goals are held out: too few to show a gain.")
+            facts = {"base_model": self.train.base_model, "settings": self.train.as_json()}
+            with self.store.write() as db:
+                version = models.add(db, audience, self.settings.adapters, data=summary, **facts)
+                Path(version.path).parent.mkdir()
+                data.path.rename(Path(version.path).with_name("data"))
+            return version
+        finally:
+            shutil.rmtree(data.path, ignore_errors=True)
+
+    def _unfinished(self, version: ModelVersion | None) -> bool:
+        if version is None or version.state not in _UNDECIDED:
+            return False
+        return Path(version.path).with_name("data").exists()
+
+    def _change(self, version: ModelVersion, **values: object) -> ModelVersion:
+        with self.store.write() as db:
+            models.change(db, version.name, **values)
+            return models.named(db, version.name)
+
+
+def _tidy(folder: Path) -> None:
+    """Keep the adapter and the curves. The rest is large, and holds copies of users' code."""
+    shelf.remove(folder / "data")
+    for run in ("sft", "rl"):
+        for part in (folder / run).glob("*"):
+            if part.name not in ("tensorboard", "history.json", "origin.json"):
+                shelf.remove(part) if part.is_dir() else part.unlink()

@@ -1,0 +1,178 @@
+"""Turns stored work into a data set, with nothing of a held-out goal in the training part."""
+
+import hashlib
+import json
+import shutil
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy.orm import Session
+
+from model.material import MATERIAL, Material, Stated
+from model.prompts import Mode, Prompts
+from prover.errors import InputError
+from prover.results import Status
+from prover.search.proof import Proof
+from store import learning, sources, verdicts
+from store.learning import Audience
+from store.tables import Job, Verdict
+from training import pairs
+from training.dataset import GOAL, Folder, Goal
+
+
+class NoData(InputError):
+    """The store holds nothing that the audience may learn from."""
+
+
+@dataclass(frozen=True)
+class _Hole:
+    verdict: Verdict
+    job: Job
+    index: int
+    material: Material
+    proof: Proof | None
+    repaired: bool
+    """The stored file has a broken proof in the hole's place, so the goal cannot be rebuilt."""
+
+    @property
+    def root(self) -> str:
+        """Names a theorem across commits, however its statement is edited."""
+        verdict = self.verdict
+        name = verdict.key if verdict.declaration == "example" else verdict.declaration
+        return f"{self.job.repository_id} {name}"
+
+    def is_held_out(self, share: float) -> bool:
+        return int.from_bytes(_digest(self.root)[:4]) < share * 2**32
+
+
+def export(
+    db: Session, audience: Audience, out: Path, *, templates: Prompts, held_out: float
+) -> dict[str, Any]:
+    """Write the data set in place of any that `out` holds, and return its summary."""
+    if out.exists() and not Folder(out).summary.exists() and (out.is_file() or any(out.iterdir())):
+        raise InputError(f"{out} is in the way: it is not empty, and holds no data set.")
+    folder = Folder(out.resolve().with_name(f".{out.resolve().name}.unfinished"))
+    shutil.rmtree(folder.path, ignore_errors=True)
+    folder.path.mkdir(mode=0o700, parents=True)
+    try:
+        with ExitStack() as stack:
+            writer = _Writer(db, folder, templates, stack)
+            for hole in _holes(db, audience):
+                if hole.is_held_out(held_out):
+                    writer.hold_out(hole)
+            for hole in _holes(db, audience):
+                if not hole.is_held_out(held_out):
+                    writer.teach(hole)
+        if not writer.counts:
+            raise NoData(
+                f"The store holds no attempts that a {audience} model may learn from. "
+                "Let the bot prove some pull requests, or run `lemmabot train collect PATH`. "
+                "Private repositories are exported only with --installation ID."
+            )
+        counts = {name: writer.counts[name] for name in writer.files}
+        whose = {"audience": str(audience), "installation": audience.installation}
+        summary = {**whose, **counts, "repositories": sorted(writer.repositories)}
+        folder.reserved.write_text("\n".join(sorted(writer.reserved)), encoding="utf-8")
+        folder.summary.write_text(json.dumps(summary, indent=2))
+        shutil.rmtree(out.resolve(), ignore_errors=True)
+        folder.path.rename(out.resolve())
+        return summary
+    finally:
+        shutil.rmtree(folder.path, ignore_errors=True)
+
+
+def _holes(db: Session, audience: Audience) -> Iterator[_Hole]:
+    for verdict, job in learning.lessons(db, audience):
+        result = verdicts.as_result(verdict)
+        proofs = result.proofs if len(result.proofs) == len(result.material) else []
+        for index, material in enumerate(result.material):
+            if material:
+                proof = proofs[index] if proofs else None
+                kept = MATERIAL.validate_python(material)
+                yield _Hole(verdict, job, index, kept, proof, result.repaired)
+
+
+class _Writer:
+    """Keeps only digests in memory."""
+
+    def __init__(self, db: Session, folder: Folder, templates: Prompts, stack: ExitStack) -> None:
+        self.counts: Counter[str] = Counter()
+        self.reserved: set[str] = set()
+        self.repositories: set[str] = set()
+        paths = {
+            "decompositions": folder.decompositions,
+            "completions": folder.completions,
+            "goals": folder.pool,
+            "held_out": folder.held_out,
+        }
+        self.files = {k: stack.enter_context(path.open("wb")) for k, path in paths.items()}
+        self._db, self._folder, self._templates = db, folder, templates
+        self._seen: set[bytes] = set()
+        self._projects: dict[int, str] = {}
+
+    def hold_out(self, hole: _Hole) -> None:
+        material = hole.material
+        lemmas = [*material.lemmas, *self._helpers(hole)]
+        self.reserved.update(stated.digest for stated in [material.root, *lemmas])
+        # One goal for each theorem and each statement, or the gate's test would count copies.
+        if not hole.repaired and self._is_new(hole.root) and self._is_new(material.root.digest):
+            self._write("held_out", self._goal(hole, material.root))
+
+    def teach(self, hole: _Hole) -> None:
+        if hole.material.root.digest in self.reserved:
+            return
+        self.repositories.add(hole.job.repository)
+        for stated in [] if hole.repaired else [hole.material.root, *self._helpers(hole)]:
+            identity = f"{hole.job.repository_id} {stated.digest}"
+            if stated.digest not in self.reserved and self._is_new(identity):
+                self._write("goals", self._goal(hole, stated))
+        if hole.verdict.status is not Status.PROVED or not hole.proof:
+            return
+        failures = learning.failures(self._db, hole.verdict.id)
+        for pair in pairs.from_proof(self._templates, hole.material, hole.proof, failures):
+            line = json.dumps(pair.as_json(), ensure_ascii=False)
+            if not pair.digests & self.reserved and self._is_new(line):
+                kind = "decompositions" if pair.mode is Mode.DECOMPOSE else "completions"
+                self._write(kind, line.encode())
+
+    def _helpers(self, hole: _Hole) -> list[Stated]:
+        return list(pairs.helpers(hole.material, hole.proof).values()) if hole.proof else []
+
+    def _goal(self, hole: _Hole, stated: Stated) -> bytes:
+        goal = Goal(
+            project=self._project(hole.job),
+            file=hole.verdict.file,
+            line=hole.verdict.line,
+            hole=hole.index,
+            declaration=hole.verdict.declaration,
+            stated=stated,
+            is_lemma=stated is not hole.material.root,
+            context=hole.material.context,
+        )
+        return GOAL.dump_json(goal)
+
+    def _project(self, job: Job) -> str:
+        """Write the job's files, unless another job had the very same."""
+        if job.id not in self._projects:
+            files = _digest(repr(learning.snapshot(self._db, job.id))).hex()
+            name = self._projects[job.id] = f"{job.repository_id}-{files}"
+            if not (self._folder.projects / name).exists():
+                sources.restore(self._db, job.id, self._folder.projects / name)
+        return self._projects[job.id]
+
+    def _is_new(self, text: str) -> bool:
+        before = len(self._seen)
+        self._seen.add(_digest(text))
+        return len(self._seen) > before
+
+    def _write(self, kind: str, line: bytes) -> None:
+        self.files[kind].write(line + b"\n")
+        self.counts[kind] += 1
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()[:12]

@@ -1,0 +1,61 @@
+"""The goals and the verified completions that RL draws from. Both grow as it runs."""
+
+import json
+import random
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from prover.errors import InputError
+from training.dataset import GOAL, Folder, Goal, read_goals
+
+Encoded = dict[str, list[int]]
+
+
+class Pool:
+    """Every device has a copy, and all copies are given the same additions."""
+
+    def __init__(self, data: Folder, completions: Sequence[Encoded], *, seed: int) -> None:
+        self.goals = list(read_goals(data.pool))
+        if not self.goals:
+            raise InputError(f"{data.path} has no goal to train on.")
+        self._exported = len(self.goals)
+        self._known = set(data.reserved.read_text(encoding="utf-8").split("\n"))
+        self._reserved = frozenset(self._known)
+        self._known.update(goal.stated.digest for goal in self.goals)
+        self._completions = completions
+        self.learned: list[Encoded] = []
+        self._seed = seed
+        self._drawn: dict[int, Goal] = {}
+
+    def goal(self, ticket: int) -> Goal:
+        """The same for every rollout of a group, even if the pool grows between them."""
+        if ticket not in self._drawn:
+            self._drawn[ticket] = random.Random(f"{self._seed} {ticket}").choice(self.goals)
+        return self._drawn[ticket]
+
+    def add(self, lemmas: Iterable[Goal]) -> list[Goal]:
+        """Add, and return, those that are new and belong to no held-out goal."""
+        before = len(self.goals)
+        for lemma in lemmas:
+            if lemma.stated.digest not in self._known:
+                self._known.add(lemma.stated.digest)
+                self.goals.append(lemma)
+        return self.goals[before:]
+
+    def allows(self, digests: Iterable[str]) -> bool:
+        return self._reserved.isdisjoint(digests)
+
+    def replay(self) -> Encoded | None:
+        """A completion: as likely one learned in this run as an exported one."""
+        sources = [source for source in (self._completions, self.learned) if len(source)]
+        return random.choice(random.choice(sources)) if sources else None
+
+    def save(self, file: Path) -> None:
+        added = [GOAL.dump_python(goal, mode="json") for goal in self.goals[self._exported :]]
+        file.write_text(json.dumps({"goals": added, "learned": self.learned}))
+
+    def restore(self, file: Path) -> None:
+        saved: dict[str, Any] = json.loads(file.read_text())
+        self.add(map(GOAL.validate_python, saved["goals"]))
+        self.learned = saved["learned"]

@@ -1,0 +1,66 @@
+"""Tries open goals again with today's prover, and stores the proofs that it finds."""
+
+import logging
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from model import material
+from model.joining import joined
+from prover.options import Options
+from prover.results import Status
+from store import learning, models, sources
+from store.learning import Audience
+from store.tables import Job
+from training.cycle import School, adapter
+from training.dataset import Folder
+from training.lab import Lab, Lost
+
+log = logging.getLogger(__name__)
+
+
+async def replay(school: School) -> int:
+    """Retry a random sample of the goals that no job has proved. Returns how many now are."""
+    with school.store.read() as db:
+        chosen = learning.open_goals(db, school.train.replay_goals)
+    proved = 0
+    for job, file, lines in chosen:
+        try:
+            proved += await _retry(school, job, file, lines)
+        except Lost as error:
+            log.warning("Job %d cannot be replayed: %s", job.id, error)
+    return proved
+
+
+async def _retry(school: School, job: Job, file: str, lines: set[int]) -> int:
+    options = Options(
+        budget=school.train.replay_seconds,
+        axioms=job.settings.get("axioms", ()),
+        material=material.gather,
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        data = Folder(Path(scratch))
+        with school.store.read() as db:
+            context, version = sources.load(db, job.id), models.for_job(db, job)
+            sources.restore(db, job.id, data.projects / "job")
+        tenant = str(Audience.of(job))
+        async with (
+            Lab(data, school.settings, jobs=1) as lab,
+            joined(options, school.model, adapter=adapter(version), tenant=tenant) as options,
+        ):
+            report = await lab.prove("job", file, lines, options)
+    proved = [replace(r, file=Path(file)) for r in report.results if r.status is Status.PROVED]
+    if proved:
+        with school.store.write() as db:
+            # Read again: the repository may have been erased or made private meanwhile.
+            if not (now := db.get(Job, job.id)):
+                return 0
+            same = ("installation_id", "repository_id", "repository", "private", "toolchain")
+            learning.add_finished(
+                db,
+                replace(report, path=Path(file), results=proved),
+                context,
+                notes=[f"A replay of open goals of job {job.id}, at {job.head_sha[:7]}."],
+                **{name: getattr(now, name) for name in same},
+            )
+    return len(proved)
