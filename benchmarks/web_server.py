@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -47,6 +48,7 @@ def web_server(database: str) -> Iterator[tuple[str, Store]]:
         stack.callback(server.terminate)
         url = f"http://127.0.0.1:{port}"
         eventually(lambda: _is_up(url))
+        time.sleep(1)  # It answers while it is still connecting to the broker.
         store = Store(str(settings["DATABASE_URL"]))
         stack.callback(store.close)
         yield url, store

@@ -23,7 +23,8 @@ class _Log(Logger):
 class Server(BaseApplication):
     def __init__(self, ctx: Context) -> None:
         self._settings = ctx.settings
-        self._app = create_app(ctx.settings, ctx.store, Broker(ctx.settings).doorbell())
+        self._ring = Broker(ctx.settings).doorbell()
+        self._app = create_app(ctx.settings, ctx.store, self._ring)
         super().__init__()
 
     def load_config(self) -> None:
@@ -40,4 +41,5 @@ class Server(BaseApplication):
             self.cfg.set(name, value)
 
     def load(self) -> Any:
+        self._ring()  # The first ring loads Celery's transport, which would slow deliveries down.
         return self._app
