@@ -76,9 +76,10 @@ def test_dying_before_each_write_in_turn(bot, github, pull):
     assert_done_once(bot, pull)
 
 
-def test_an_outage_after_the_commit_whose_reply_was_lost(bot, github, pull):
+@pytest.mark.parametrize("status", [502, 200])
+def test_an_outage_after_the_commit_whose_reply_was_lost(bot, github, pull, status):
     job = bot.start(pull)
-    github.fail("POST", "/createCommitOnBranch", after_write=True, times=3)
+    github.fail("POST", "/createCommitOnBranch", status=status, after_write=True, times=3)
     with pytest.raises(Unavailable):
         bot.publish(pull, job)
     pull.announce("opened")  # A late event must not take the unconfirmed commit for a person's.
@@ -167,8 +168,11 @@ def test_a_pull_request_that_closed_unannounced_gets_nothing(bot, github, pull):
     assert (authors(pull), pull.comments) == (["alice"], [])
 
 
-def test_an_uninstalled_app_is_gone(bot, github, pull):
+def test_a_suspended_or_uninstalled_app_is_gone(bot, github, pull):
     job = bot.start(pull)
+    github.suspended = True
+    with pytest.raises(Gone):
+        bot.ctx.github.read_token(github.installation)
     github.uninstall()
     with pytest.raises(Gone):
         bot.publish(pull, job)

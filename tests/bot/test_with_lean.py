@@ -7,11 +7,13 @@ from pathlib import Path
 import pytest
 
 from bot.config import RepoSettings
+from bot.links import job_url
 from bot.outcome import Outcome
 from bot.plan import holder
 from bot.review import markdown
 from prover.document.prove import prove_file
 from prover.options import Options
+from store import verdicts
 from tests.bot.harness import summary
 
 TEXT = """\
@@ -55,6 +57,13 @@ async def test_commits_and_suggestions_compile(bot, repo, lean_file, fork, endin
     done = await source.runner.run("lean", str(source.path))
     assert done.code == 0, done.stdout
     assert done.stdout.count("sorry") == 2
+
+    with bot.store.write() as db:
+        verdicts.save(db, job, report)
+    pages = bot.app.test_client()
+    page = pages.get(f"{job_url(bot.settings, job.id)}&spec=1").text
+    assert "Proof tree" in page
+    assert "valid" in page
 
     local = markdown(outcome, RepoSettings())
     assert "`size_append` is proved.\n\nThe proof:" in local

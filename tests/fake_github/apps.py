@@ -72,6 +72,8 @@ def mint(installation):
     require_app()
     if installation not in hub.installations:
         refuse(404, "Not Found")
+    if hub.suspended:
+        refuse(403, "This installation has been suspended")
     asked = body("AppInstallationsInstallationIdAccessTokensPostBody") if request.data else {}
     token = Token(
         installation=installation,

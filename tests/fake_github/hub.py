@@ -81,6 +81,7 @@ class FakeGitHub:
             "metadata": "read",
         }
         self.installations = {self.installation}
+        self.suspended = False
         self.repos = {}
         self.tokens = {}
         self.manifests = {}
@@ -188,8 +189,12 @@ class FakeGitHub:
         self.rules.append(Rule(method=method, pattern=pattern, times=times, before=callback))
 
     def fail(self, method, pattern, *, status=502, after_write=False, times=1):
-        """Answer with an error, having first done what was asked if `after_write`."""
-        reply = {"message": "Server Error"}, status
+        """Answer with an error, having first done what was asked if `after_write`.
+
+        Status 200 is how GraphQL reports a time-out.
+        """
+        timed_out = {"errors": [{"message": "Something went wrong while executing your query."}]}
+        reply = timed_out if status == 200 else {"message": "Server Error"}, status
         self.rules.append(
             Rule(method=method, pattern=pattern, times=times, reply=reply, after_write=after_write)
         )
