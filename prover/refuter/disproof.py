@@ -15,7 +15,7 @@ class Refutation:
     """What the functions in the statement return on it."""
     failing_clause: str | None
     disproof: str | None
-    """A term for the negation that the kernel accepted. None if the counterexample is only likely."""
+    """A term for the negation, checked by the kernel. None if the counterexample is only likely."""
 
 
 async def disprove(

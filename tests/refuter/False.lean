@@ -123,3 +123,21 @@ theorem conditional (n : Nat) : let m := n + 1; if m < 3 then True else ∀ k, k
 def doubleFast (n : Nat) : Nat := 2 * n + 1
 @[implemented_by doubleFast] def double (n : Nat) : Nat := n + n
 theorem implemented_by (n : Nat) : 0 < double n := sorry
+
+def Clamps (x y : Nat) : Prop := x = 7 * y + 300 → min x 300 = x
+theorem condition_in_spec (x y : Nat) : Clamps x y := sorry
+
+mutual
+inductive Term where
+  | atom
+  | call (arguments : Terms)
+inductive Terms where
+  | done
+  | more (first : Term) (rest : Terms)
+end
+
+theorem mutual_types (t : Term) : t = .atom ∨ t = .call .done := sorry
+
+def Onto {α β : Type} (f : α → β) : Prop := ∀ b, ∃ a, f a = b
+theorem generic_definition (f : Bool → Bool) : Onto f := sorry
+theorem decidable (p : Nat → Prop) [DecidablePred p] (xs : List Nat) : xs.filter (p ·) = xs := sorry

@@ -69,3 +69,6 @@ def doubleFast (n : Nat) : Nat := 2 * n + 1
 theorem implemented_by (n : Nat) : double n % 2 = 0 := sorry
 theorem far_witness (n : Nat) : ∃ m, m = n + 100000 ∧ n < m := sorry
 theorem hash_set (seen : Std.HashSet Int) (x : Int) (h : x ∈ seen) : (seen.insert x).size = seen.size := sorry
+theorem list_of_subtype (n : Nat) (xs : List (Fin n)) : ∀ x ∈ xs.map (·.val), x < n := sorry
+theorem any_monad [Monad m] [LawfulMonad m] (f : Nat → Nat) (xs : List Nat) :
+    xs.mapM (m := m) (pure <| f ·) = pure (xs.map f) := sorry

@@ -31,7 +31,7 @@ async def test_plain_lean_accepts_a_disproof_of_each_false_statement(session, le
     assert [name for name, r in found.items() if r is None or r.disproof is None] == []
 
     checks = "".join(
-        f"theorem not_{name} : ¬ type_of% @_root_.{name} := {r.disproof}\n#print axioms not_{name}\n"
+        f"theorem not_{name} : ¬ type_of% @{name} := {r.disproof}\n#print axioms not_{name}\n"
         for name, r in found.items()
     )
     output = plain_lean(lean_file(FALSE + checks))

@@ -38,7 +38,8 @@ private def valuesOf (statement : Statement) (inputs : Array Input) (term : Expr
       else if value.isHuge || !value.isPlain then none else some (value.digest >>> 12).toNat
   return values
 
-private def inputsFor (statement : Statement) (count deadline seed : Nat) : MetaM (Array Input) := do
+private def inputsFor (statement : Statement) (count deadline seed : Nat) :
+    MetaM (Array Input) := do
   let supply ← Supply.new statement seed (count / 4)
   StateRefT'.run' (s := { supply with reach := 6 }) do
     let mut inputs := #[]
@@ -48,7 +49,8 @@ private def inputsFor (statement : Statement) (count deadline seed : Nat) : Meta
       if met.leansYes then inputs := inputs.push input
     return inputs
 
-/-- Makes the context's local definitions part of each input, so that they are computed only once. -/
+/-- Makes the context's local definitions part of each input, so that they are computed only
+once. -/
 private def withDefinitions (statement : Statement) (inputs : Array Input) :
     MetaM (Statement × Array Input) := do
   let mut (statement, inputs) := (statement, inputs)
@@ -78,7 +80,8 @@ def columns (goal : MVarId) (texts : Array String) (count milliseconds seed : Na
       return .error message
   -- Evaluation gets as long again, so that the terms that did elaborate are not lost.
   let start ← IO.monoMsNow
-  withStatement goal { target := false, extra := terms.filterMap (·.toOption.map (·.1)) } fun statement => do
+  let extra := terms.filterMap (·.toOption.map (·.1))
+  withStatement goal { target := false, extra } fun statement => do
     let inputs ← inputsFor statement count (start + milliseconds / 2) seed
     let (statement, inputs) ← withDefinitions statement inputs
     terms.mapM fun

@@ -57,7 +57,10 @@ private def closeBy (goal : MVarId) (texts : List String) : EvidenceM Script :=
 private def codeOf (e : Expr) : EvidenceM Code := do
   (translateOrStuck e).run (.new (← read).mentions.numbers)
 
-private def holds (claim : Expr) : EvidenceM Truth := do (← codeOf claim).truth [] (10 * defaultFuel)
+private def holds (claim : Expr) :
+    EvidenceM Truth := do (← codeOf claim).truth [] (10 * defaultFuel)
+
+private def blanks (count : Nat) : String := .join (.replicate count " _")
 
 private def sourceName (name : Name) : String := toString (privateToUserName name)
 
@@ -65,9 +68,11 @@ private def sourceName (name : Name) : String := toString (privateToUserName nam
 private def reasoning : EvidenceM (List String) := do
   let env ← getEnv
   let names ← (← read).mentions.definitions.filterM fun name => do
-    return !(privateToUserName name).isInternalDetail && !(← isInstance name) && !env.isProjectionFn name
-      && !isAuxRecursor env name && env.find? name matches some (.defnInfo _)
-  let lemmas := if names.isEmpty then "" else s!" [{", ".intercalate (names.toList.map sourceName)}]"
+    return !(privateToUserName name).isInternalDetail && !(← isInstance name)
+      && !env.isProjectionFn name && !isAuxRecursor env name
+      && env.find? name matches some (.defnInfo _)
+  let lemmas :=
+    if names.isEmpty then "" else s!" [{", ".intercalate (names.toList.map sourceName)}]"
   return ["omega", s!"simp +decide{lemmas}", s!"grind{lemmas}", s!"simp_all{lemmas} <;> omega",
     s!"simp{lemmas} <;> grind"]
 
@@ -76,8 +81,9 @@ private def rewrites (term : Expr) : EvidenceM (List String) := do
   let .const name _ := term.getAppFn | failure
   guard !(← isConstructorApp' term)
   let some value ← displayValue? term (← codeOf term) [] | failure
-  let pattern := s!"@{sourceName name}{String.join (List.replicate term.getAppNumArgs " _")}"
-  let typed := s!"({value} : {← withOptions (pp.fullNames.set · true) (do oneLine (← inferType term))})"
+  let pattern := s!"@{sourceName name}{blanks term.getAppNumArgs}"
+  let typed :=
+    s!"({value} : {← withOptions (pp.fullNames.set · true) (do oneLine (← inferType term))})"
   return ["decide +kernel", "cbv", "rfl"].map (s!"rw [show {pattern} = {typed} by {·}]")
 
 mutual
@@ -108,7 +114,8 @@ partial def aside (claim : Expr) (depth : Nat) : EvidenceM String := do
   return (← prove (← mkFreshExprSyntheticOpaqueMVar claim).mvarId! (depth + 1)).term
 
 /-- Takes apart the goal `claim`, or its negation if not `positive`. -/
-partial def decompose (goal : MVarId) (depth : Nat) (positive : Bool) (claim : Expr) : EvidenceM Script := do
+partial def decompose (goal : MVarId) (depth : Nat) (positive : Bool) (claim : Expr) :
+    EvidenceM Script := do
   let step := step goal depth
   -- Of two parts, the first if it is at least as surely `wanted` as the second.
   let first (wanted : Bool) (a b : Expr) : EvidenceM Bool := do
@@ -125,7 +132,8 @@ partial def decompose (goal : MVarId) (depth : Nat) (positive : Bool) (claim : E
     | false, true => return ← step s!"refine fun h => absurd (@h {← aside type depth}) ?_"
     | true, false => return ← enumerate goal depth claim type
     | true, true =>
-      let vacuous := (← holds type) == .no || (← holds type).leansNo && (body.hasLooseBVars || (← holds body) != .yes)
+      let vacuous ← if body.hasLooseBVars then Truth.leansNo <$> holds type
+        else first true (mkNot type) body
       return ← step (if vacuous then "refine fun h => absurd h ?_" else "intro _")
   match_expr claim with
   | Not _ => step "refine not_not_intro ?_"
@@ -149,7 +157,8 @@ partial def decompose (goal : MVarId) (depth : Nat) (positive : Bool) (claim : E
   | dite _ test _ _ _ => branch goal depth "dif" test
   | _ =>
     if let some matcher ← matchMatcherApp? claim then
-      let evaluated := matcher.discrs.toList.map fun subject => do firstOf ((← rewrites subject).map step)
+      let evaluated := matcher.discrs.toList.map fun subject =>
+        do firstOf ((← rewrites subject).map step)
       return ← firstOf (step "dsimp only" :: evaluated)
     let .const name _ := claim.getAppFn | failure
     guard (isOwn (← getEnv) name)
@@ -157,12 +166,14 @@ partial def decompose (goal : MVarId) (depth : Nat) (positive : Bool) (claim : E
       if positive then firstOf ((← getConstInfoInduct name).ctors.map fun ctor => do
         let text := s!"apply {sourceName ctor}"
         let goals ← tactic goal text
-        guard (← goals.allM fun goal => goal.withContext do return (← holds (← instantiateMVars (← goal.getType))).leansYes)
+        for premise in goals do
+          guard (← holds (← instantiateMVars (← premise.getType))).leansYes
         return text :: (← goals.flatMapM (prove · (depth + 1))))
       else invert goal depth
     else step s!"unfold {sourceName name}"
 
-partial def branch (goal : MVarId) (depth : Nat) (form : String) (test : Expr) : EvidenceM Script := do
+partial def branch (goal : MVarId) (depth : Nat) (form : String) (test : Expr) :
+    EvidenceM Script := do
   let taken := (← holds test).leansYes
   let proof ← aside (if taken then test else mkNot test) depth
   step goal depth s!"rw [{form}_{if taken then "pos" else "neg"} {proof}]"
@@ -175,8 +186,7 @@ partial def invert (goal : MVarId) (depth : Nat) : EvidenceM Script := do
     firstOf <| premises.zipIdx.map fun (premise, back) => do
       let type ← instantiateMVars (← inferType premise)
       guard ((← isProp type) && (← holds type).leansNo)
-      let hidden := (premises.take (back + 1)).length
-      step case depth s!"rename_i p{String.join (List.replicate (hidden - 1) " _")}; refine absurd p ?_"
+      step case depth s!"rename_i p{blanks back}; refine absurd p ?_"
   return text :: scripts
 
 /-- Proves a `∀` for each value that matters in turn, and by reasoning for the rest. -/
@@ -194,7 +204,8 @@ partial def enumerate (goal : MVarId) (depth : Nat) (claim type : Expr) : Eviden
     let [equal, other] ← tactic rest split | failure
     script := script ++ split :: (← step equal depth "subst e")
     rest := other
-  return script ++ (← closeBy rest ((← reasoning).map ("intros; " ++ ·) ++ [s!"cases {x} <;> simp_all"]))
+  let closers := (← reasoning).map ("intros; " ++ ·) ++ [s!"cases {x} <;> simp_all"]
+  return script ++ (← closeBy rest closers)
 end
 
 end Evidence

@@ -10,7 +10,8 @@ def oneLine (e : Expr) : MetaM String :=
 /-- The values that the quantifier `code` ranges over with its body's truth on each, and whether
 they are all that matter. For `∃`, the body is negated. -/
 def instancesOf (code : Code) (scope : List Value) : MetaM (List (Value × Truth) × Bool) := do
-  let (.every exact samples body) := (if let .not inner := code then inner else code) | return ([], false)
+  let (.every exact samples body) :=
+    (if let .not inner := code then inner else code) | return ([], false)
   let (values, complete) ← run (domain · 0 scope exact samples)
   return (← values.mapM fun value => return (value, ← body.truth (value :: scope)), complete)
 
@@ -65,11 +66,13 @@ private def armTaken (matcher : MatcherApp) (index : Nat) (xs : Array Expr) : Me
 private partial def clausesOf (e : Expr) : MetaM (Array Clause) := do
   let e := e.cleanupAnnotations.headBeta
   let whole : MetaM (Array Clause) := do
-    return #[{ text := ← oneLine e, claim := ← if ← isProp e then pure e else mkEq e (mkConst ``true) }]
+    let claim ← if ← isProp e then pure e else mkEq e (mkConst ``true)
+    return #[{ text := ← oneLine e, claim }]
   let under (parts : Array Clause) (wrap : Expr → MetaM Expr) :=
     parts.mapM fun part => return { part with claim := ← wrap part.claim }
   if let .letE name type value body _ := e then
-    return ← withLetDecl name type value fun x => do under (← clausesOf (body.instantiate1 x)) (mkLetFVars #[x])
+    return ← withLetDecl name type value fun x =>
+      do under (← clausesOf (body.instantiate1 x)) (mkLetFVars #[x])
   if e.isForall then
     return ← forallBoundedTelescope e (some 1) fun xs body => do
       let parts ← clausesOf body
@@ -85,7 +88,8 @@ private partial def clausesOf (e : Expr) : MetaM (Array Clause) := do
   | Decidable.decide claim _ => clausesOf claim
   | Eq _ test expected => if expected.isConstOf ``true then clausesOf test else whole
   | ite _ test _ a b =>
-    return (← under (← clausesOf a) (mkArrow test ·)) ++ (← under (← clausesOf b) (mkArrow (mkNot test) ·))
+    return (← under (← clausesOf a) (mkArrow test ·))
+      ++ (← under (← clausesOf b) (mkArrow (mkNot test) ·))
   | _ => if let some body ← unfoldOwn? e then clausesOf body else whole
 
 private def failingClause (statement : Statement) (input : Input) : MetaM Clause := do
@@ -98,13 +102,15 @@ private def failingClause (statement : Statement) (input : Input) : MetaM Clause
 /-- Values for the leading quantifiers of `claim` at which it fails. -/
 private partial def failingAt (claim : Expr) (scope : Scope) (values : List Value) :
     MetaM (List String) := do
-  if let .letE _ _ value body _ := claim then return ← failingAt (body.instantiate1 value) scope values
+  if let .letE _ _ value body _ := claim then
+    return ← failingAt (body.instantiate1 value) scope values
   let .forallE name type body _ := claim.cleanupAnnotations | return []
   withLocalDeclD name type fun x => do
     if ← isProp type then return ← failingAt (body.instantiate1 x) scope values
     let (cases, _) ← instancesOf (← (translateOrStuck claim).run scope) values
     let some (value, _) := cases.find? (·.2 == .no) | return []
-    let inner ← failingAt (body.instantiate1 x) { scope with vars := x :: scope.vars } (value :: values)
+    let inner ←
+      failingAt (body.instantiate1 x) { scope with vars := x :: scope.vars } (value :: values)
     if name.hasMacroScopes then return inner
     return s!"{name} = {(← Shape.ofType type).display value}" :: inner
 
@@ -116,16 +122,21 @@ structure Explanation where
 /-- Runs `k` in the namespace of the user's definitions, so that their names print as written. -/
 private def asWritten (statement : Statement) (k : MetaM α) : MetaM α := do
   let env ← getEnv
-  let home := (statement.mentions.definitions.map (privateToUserName · |>.getPrefix)).find? (!env.contains ·)
-  withTheReader Core.Context (fun context => { context with currNamespace := home.getD context.currNamespace }) k
+  let home :=
+    (statement.mentions.definitions.map (privateToUserName · |>.getPrefix)).find? (!env.contains ·)
+  let currNamespace := home.getD (← getCurrNamespace)
+  withTheReader Core.Context ({ · with currNamespace }) k
 
 def explain (statement : Statement) (input : Input) : MetaM Explanation := asWritten statement do
   let { text, claim } ← failingClause statement input
   let relation := [``Eq, ``Ne, ``LT.lt, ``LE.le, ``GT.gt, ``GE.ge].any claim.isAppOf
-  let sides := if relation && !claim.appArg!.isConstOf ``true then #[claim.appFn!.appArg!, claim.appArg!] else #[]
+  let sides := if relation && !claim.appArg!.isConstOf ``true
+    then #[claim.appFn!.appArg!, claim.appArg!] else #[]
   let computed := sides.filter fun side => side.hasFVar && !side.isFVar && side.int?.isNone
-  let observed ← ((← ownCalls statement.conclusion) ++ computed).toList.eraseDups.filterMapM fun term => do
-    (← displayValue? term (← statement.translate term) input).mapM fun value => return (← oneLine term, value)
+  let terms := ((← ownCalls statement.conclusion) ++ computed).toList.eraseDups
+  let observed ← terms.filterMapM fun term => do
+    (← displayValue? term (← statement.translate term) input).mapM fun value =>
+      return (← oneLine term, value)
   let place ← failingAt claim statement.scope input
   let suffix := if place.isEmpty then "" else s!"  -- fails at {", ".intercalate place}"
   return { observed := observed.toArray.take 6, clause := text ++ suffix }

@@ -23,7 +23,8 @@ def evaluateTerms : Handler := fun request => do
   let goal ← goals.find (← field request "goal")
   let terms : Array String ← field request "terms"
   let milliseconds ← field request "milliseconds"
-  let action := columns goal.mvar terms (← field request "inputs") milliseconds (← field request "seed")
+  let action :=
+    columns goal.mvar terms (← field request "inputs") milliseconds (← field request "seed")
   let columns := match ← goal.run (backstop (2 * milliseconds + 1000)) action with
     | .ok columns => columns
     | .error error => terms.map fun _ => { error }

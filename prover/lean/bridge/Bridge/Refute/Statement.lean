@@ -49,12 +49,15 @@ private def chooseType (carrier : Name) (kind : Expr) : MetaM (Expr × String) :
   forallTelescopeReducing kind fun parameters sort => do
     let level := sort.sortLevel!.normalize
     if let #[parameter] := parameters then
-      if (← inferType parameter) == sort then return (← mkLambdaFVars parameters parameter, "Id")
+      if let (true, some level) := ((← inferType parameter) == sort, level.dec) then
+        return (.const ``Id [level], "Id")
     let (type, text) := match level.dec with
       | some .zero => (mkConst carrier, s!"{carrier}")
-      | some level => (mkApp (.const ``ULift [level, .zero]) (mkConst carrier), s!"(ULift {carrier})")
+      | some level =>
+        (mkApp (.const ``ULift [level, .zero]) (mkConst carrier), s!"(ULift {carrier})")
       | none => (.const ``PUnit [level], "PUnit")
-    return (← mkLambdaFVars parameters type, parameters.foldl (fun text _ => s!"(fun _ => {text})") text)
+    let text := parameters.foldl (fun text _ => s!"(fun _ => {text})") text
+    return (← mkLambdaFVars parameters type, text)
 
 structure Opening where
   /-- Whether the target's own `∀` and `→` count as variables and hypotheses. -/
@@ -76,6 +79,12 @@ private def uniqueName (statement : Statement) (name : Name) : String := Id.run 
   while statement.variables.any (·.name == text) do text := text.push '\''
   return text
 
+/-- For `DecidablePred p` and the like: an instance that evaluates the proposition itself. -/
+private def decidable? (type : Expr) : MetaM (Option Expr) :=
+  forallTelescopeReducing type fun xs result => do
+    let_expr Decidable claim := result | return none
+    mkLambdaFVars xs (mkApp (mkConst ``Classical.propDecidable) claim)
+
 /-- For the library's maps and sets, whose insides cannot be drawn: `ofList`, as a function. -/
 private def fromList? (type : Expr) : MetaM (Option (Name × Expr)) := do
   let .const name@(.str `Std _) _ := (← whnfR type).getAppFn | return none
@@ -87,14 +96,16 @@ private def fromList? (type : Expr) : MetaM (Option (Name × Expr)) := do
   return (name ++ `ofList, ← instantiateMVars (← mkLambdaFVars #[items] (mkAppN builder arguments)))
 
 /-- Gives `k` what stands for one binder. With `strict`, gives up on an instance that is missing. -/
-private def bind (carrier : Name) (strict : Bool) (statement : Statement) (name : Name) (type : Expr)
-    (k : Statement → Expr → MetaM (Option α)) : MetaM (Option α) := do
+private def bind (carrier : Name) (strict : Bool) (statement : Statement) (name : Name)
+    (type : Expr) (k : Statement → Expr → MetaM (Option α)) : MetaM (Option α) := do
   let add (argument : Argument) := { statement with arguments := statement.arguments.push argument }
   if (← isClass? type).isSome then
     if let some inst ← synthInstance? type then return ← k (add (.supplied "inferInstance")) inst
+    if let some inst ← decidable? type then return ← k (add (.supplied "inferInstance")) inst
     if strict then return none
   if ← isProp type then
-    return ← withLocalDeclD name type (k { add .proof with hypotheses := statement.hypotheses.push type })
+    return ←
+      withLocalDeclD name type (k { add .proof with hypotheses := statement.hypotheses.push type })
   if (← Kind.ofType type) == .irrelevant then
     let (chosen, text) ← chooseType carrier type
     return ← k (add (.type name.eraseMacroScopes.toString text)) chosen
@@ -107,14 +118,17 @@ private def bind (carrier : Name) (strict : Bool) (statement : Statement) (name 
       -- Whatever looks at it is unknown. So is everything, if there may be no such value.
       let inhabited ← mkAppM ``Nonempty #[type]
       let doubts := if (← synthInstance? inhabited).isSome then #[] else #[inhabited]
-      return ← k { add (.supplied "Classical.ofNonempty") with hypotheses := statement.hypotheses ++ doubts } value
+      let hypotheses := statement.hypotheses ++ doubts
+      return ← k { add (.supplied "Classical.ofNonempty") with hypotheses } value
     let var := { fvar, shape, name := uniqueName statement name, builder := builder.map (·.1) }
     let extended := { add (.drawn statement.variables.size) with
       variables := statement.variables.push var
       hypotheses := statement.hypotheses ++ (← invariants fvar) }
     k extended value
 
-/-- Runs `k` on the goal as a statement. Type variables become `Nat`, or `Int` if instances need it. -/
+private def isImplication (e : Expr) : MetaM Bool := pure e.isForall <&&> isProp e.bindingDomain!
+
+/-- Runs `k` on the goal as a statement. Type variables become `Nat`, or else `Int`. -/
 partial def withStatement (goal : MVarId) (opening : Opening) (k : Statement → MetaM α) : MetaM α :=
   goal.withContext <| withDefault do
     let context ← instantiateLCtxMVars (← getLCtx)
@@ -130,10 +144,15 @@ partial def withStatement (goal : MVarId) (opening : Opening) (k : Statement →
         | .letE name type value body _ =>
           withLetDecl name type value fun x => binders statement (body.instantiate1 x)
         | conclusion => do
+          -- A specification that starts with a condition has one more hypothesis to meet.
+          if let some implication ← (← unfoldOwn? conclusion).filterM isImplication then
+            return ← binders statement implication
           let values := (← getLCtx).decls.toArray.filterMap (·.bind (·.value?))
-          let mentions := Mentions.of (← getEnv) (#[conclusion] ++ statement.hypotheses ++ values ++ opening.extra)
+          let terms := #[conclusion] ++ statement.hypotheses ++ values ++ opening.extra
+          let mentions := Mentions.of (← getEnv) terms
           some <$> k { statement with conclusion, mentions }
-      let rec locals (statement : Statement) (old new : Array Expr) : List LocalDecl → MetaM (Option α)
+      let rec locals (statement : Statement) (old new : Array Expr) :
+          List LocalDecl → MetaM (Option α)
         | [] =>
           let adapt (e : Expr) := (lower e).replaceFVars old new
           binders { statement with adapt } (adapt target)
@@ -142,7 +161,8 @@ partial def withStatement (goal : MVarId) (opening : Opening) (k : Statement →
           let next (statement : Statement) (x : Expr) :=
             locals statement (old.push declaration.toExpr) (new.push x) rest
           match declaration.value? with
-          | some value => withLetDecl declaration.userName (adapt declaration.type) (adapt value) (next statement)
+          | some value =>
+            withLetDecl declaration.userName (adapt declaration.type) (adapt value) (next statement)
           | none => bind carrier strict statement declaration.userName (adapt declaration.type) next
       withLCtx {} {} (locals {} #[] #[] declarations)
     for (carrier, strict) in [(``Nat, true), (``Int, true), (``Nat, false)] do

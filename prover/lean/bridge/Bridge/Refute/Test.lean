@@ -30,7 +30,8 @@ structure Outcome where
   /-- An input on which the conclusion failed only for want of a witness. -/
   suspect : Option Input := none
 
-/-- Whether a list or tree has two parts or more. Where there is none, whether a number exceeds 1. -/
+/-- Whether a list or tree has two parts or more. Where there is none, whether a number exceeds
+1. -/
 private def isNontrivial (statement : Statement) (input : Input) : Bool :=
   let parts := (statement.variables.toList.map (·.shape.stored.form)).zip input
   let compound := parts.filter fun (form, _) => match form with
@@ -59,9 +60,11 @@ def search (statement : Statement) (config : Config) : MetaM Outcome := do
       else if truth == .no then
         let fails (input : Input) : MetaM Bool := do
           return (← meets hypotheses input).1.and met == met && (← conclusion.truth input) == .no
-        let input ← if config.shrink then shrink input ((← IO.monoMsNow) + 1000) fails else pure input
+        let input ←
+          if config.shrink then shrink input ((← IO.monoMsNow) + 1000) fails else pure input
         let exact := met == .yes && !statement.mentions.usesPartial
-        return { counts := { counts with rejected := (← get).rejected }, counterexample := input, exact }
+        counts := { counts with rejected := (← get).rejected }
+        return { counts, counterexample := input, exact }
       else
         counts := { counts with unknown := counts.unknown + 1 }
         if truth == .likelyNo then suspect := suspect <|> some input else retreat
@@ -83,6 +86,7 @@ def test (goal : MVarId) (config : Config := {}) : MetaM Trial :=
     let explanation ← (counterexample.filter fun _ => config.shrink).mapM (explain statement)
     return {
       counts, exact, explanation := explanation.getD {}
-      counterexample := counterexample.map statement.display, suspect := suspect.map statement.display }
+      counterexample := counterexample.map statement.display, suspect :=
+        suspect.map statement.display }
 
 end Bridge.Refute

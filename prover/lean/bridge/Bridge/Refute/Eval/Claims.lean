@@ -33,7 +33,8 @@ def Guards.candidates (guards : Guards) (shape : Shape) : TranslateM (List Code 
   let low := tightest `maximum (floor ++ (← guards.lower.toList.mapM shifted))
   let high := tightest `minimum (ceiling ++ (← guards.upper.toList.mapM shifted))
   let within (start stop : Code) := Code.native `interval [
-    (low.map (.native `maximum [·, start])).getD start, (high.map (.native `minimum [·, stop])).getD stop]
+    (low.map (.native `maximum [·, start])).getD start,
+    (high.map (.native `minimum [·, stop])).getD stop]
   let plus (code : Code) (n : Int) := Code.native `Int.add [code, .const (.num n)]
   let edges := low.toList.map (fun low => within low (plus low 6))
     ++ high.toList.map (fun high => within (plus high (-6)) high)
@@ -54,7 +55,7 @@ private def quantifier (universal : Bool) (x body : Expr) : TranslateM Code := d
   let scope ← read
   let type ← inferType x
   let shape ← Shape.ofType type
-  let valid ← invariants x
+  let valid ← if (annotation? `unchecked type).isSome then pure #[] else invariants x
   let (exact, edges) ← withConditions universal body fun later conditions => do
     -- An equation such as `n = 2 ^ x` cannot be solved, but it does bound `x`.
     let weakened ← (conditions.filterMap equation?).flatMapM fun (a, b) => do
@@ -68,14 +69,16 @@ private def quantifier (universal : Bool) (x body : Expr) : TranslateM Code := d
     | .nat => [Code.nearby false]
     | .int => [.nearby true]
     | _ => []
-  let inner ← withReader (fun s => { s with sampled := s.sampled + if exact.isEmpty then 1 else 0 }) <|
+  let sampled := scope.sampled + exact.isEmpty.toNat
+  let inner ← withReader ({ · with sampled }) <|
     withVars [x] do
       let claim ← translate body
       let natural := if shape.stored.form matches .nat | .below .. then
         [Code.native `Int.le [.const (.num 0), .var 0]] else []
       let premises := natural ++ (← valid.toList.mapM translate)
       return premises.foldr .implies (if universal then claim else claim.not)
-  return .every exact (edges ++ .const (.list (sample universal shape scope)) :: others ++ nearby) inner
+  let fixed := Code.const (.list (sample universal shape scope))
+  return .every exact (edges ++ fixed :: others ++ nearby) inner
 
 /-- The code of a `Decidable` instance for `claim`, if there is a real one. -/
 private def decision? (claim : Expr) : TranslateM (Option Code) := do
@@ -94,7 +97,8 @@ private def equality (type a b : Expr) : TranslateM Code := do
   | .forallE name domain _ _ =>
     withLocalDeclD name domain fun x => do
       translate (← mkForallFVars #[x] (← mkEq (a.app x) (b.app x)))
-  | _ => if ← isProp type then return .const (.num 1) else return .native `Eq [← translate a, ← translate b]
+  | _ => if ←
+    isProp type then return .const (.num 1) else return .native `Eq [← translate a, ← translate b]
 
 private def translateClaim (e : Expr) : TranslateM (Option Code) := do
   if let .forallE name type body _ := e then

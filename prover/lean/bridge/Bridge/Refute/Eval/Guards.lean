@@ -66,7 +66,8 @@ private partial def dominates (e x : Expr) : Bool :=
       let factor (k other : Expr) := dominates other x && (k.nat?.any (· > 0) || dominates k x)
       type.isConstOf ``Nat && (factor a b || factor b a)
     | HPow.hPow type _ _ _ a b =>
-      type.isConstOf ``Nat && (dominates a x && b.nat?.any (· > 0) || a.nat?.any (· > 1) && dominates b x)
+      type.isConstOf ``Nat &&
+        (dominates a x && b.nat?.any (· > 0) || a.nat?.any (· > 1) && dominates b x)
     | _ => false
 
 /-- A bound and the offset to add to it. -/
@@ -161,7 +162,8 @@ partial def withConditions (universal : Bool) (body : Expr)
     | e :: rest => do
       let under (type : Expr) (inner : Expr → Expr) := withLocalDeclD `x type fun x => do
         let parts (e : Expr) := if universal then pure [e] else Array.toList <$> conjuncts e
-        if ← isProp type then go later (conditions ++ (← conjuncts type)) ((← parts (inner x)) ++ rest)
+        if ← isProp type then
+          go later (conditions ++ (← conjuncts type)) ((← parts (inner x)) ++ rest)
         else go (later.push x) conditions ((← parts (inner x)) ++ rest)
       match universal, e.cleanupAnnotations with
       | true, .forallE _ type inner _ => under type inner.instantiate1

@@ -35,7 +35,8 @@ structure Program where
 
 initialize program : IO.Ref Program ← IO.mkRef {}
 
-/-- Imports are fixed for a process. Other names may mean different things in different files, or after an edit. -/
+/-- Imports are fixed for a process. Other names may mean different things in different files, or
+after an edit. -/
 private def identical (a b : ConstantInfo) : Bool :=
   match a, b with
   | .defnInfo a, .defnInfo b => unsafe ptrEq a b

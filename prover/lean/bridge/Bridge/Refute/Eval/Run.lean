@@ -20,12 +20,11 @@ private def pairwise (slot : Nat) : Code :=
 
 /-- A recursor, as a case split into the right sides of its computation rules. -/
 private def recursor (info : RecursorVal) (parameters : Array Expr) : MetaM Expr := do
-  let major := parameters[info.getMajorIdx]!
   let levels := info.levelParams.map Level.param
   let minors := info.rules.toArray.map (·.rhs.beta (parameters.take info.getFirstIndexIdx))
   let head := mkAppN (.const (mkCasesOnName info.getMajorInduct) levels)
     (parameters.take (info.numParams + 1))
-  return mkAppN (mkAppN head (parameters.extract info.getFirstIndexIdx info.getMajorIdx |>.push major)) minors
+  return mkAppN head (parameters.extract info.getFirstIndexIdx (info.getMajorIdx + 1) ++ minors)
 
 initialize wholeLibrary : IO.Ref (Option Environment) ← IO.mkRef none
 
@@ -58,7 +57,8 @@ private def translateFunction (name : Name) : MetaM Code := withLCtx {} {} <| wi
 mutual
 /-- Runs `action` again for as long as it calls functions that are not translated yet. -/
 partial def run (action : Machine → BaseIO α) (fuel := defaultFuel) : MetaM α := do
-  let machine := { bodies := (← program.get).bodies, fuel := ← IO.mkRef fuel, wanted := ← IO.mkRef none }
+  let machine :=
+    { bodies := (← program.get).bodies, fuel := ← IO.mkRef fuel, wanted := ← IO.mkRef none }
   let result ← action machine
   let some slot ← machine.wanted.get | return result
   load slot

@@ -39,7 +39,8 @@ def resolveMethod? (e : Expr) : MetaM (Option Expr) := do
   let arguments := e.getAppArgs
   let some inst := arguments[info.numParams]? | return none
   unless info.fromClass && !inst.isFVar do return none
-  return (← withDefault (project? inst info.i)).map (mkAppN · (arguments.extract (info.numParams + 1)))
+  let method ← withDefault (project? inst info.i)
+  return method.map (mkAppN · (arguments.extract (info.numParams + 1)))
 
 mutual
 partial def translate (e : Expr) : TranslateM Code := withIncRecDepth do
@@ -69,7 +70,8 @@ partial def claim? (e : Expr) : TranslateM (Option Code) := do
   scope.claim e scope.vars scope.sampled
 
 /-- Gives `k` a term for `value` that costs nothing to repeat. -/
-partial def share (name : Name) (type value : Expr) (k : Expr → TranslateM Code) : TranslateM Code := do
+partial def share (name : Name) (type value : Expr) (k : Expr → TranslateM Code) :
+    TranslateM Code := do
   if value.isFVar || value.isLit || (← Kind.ofType type) == .irrelevant then return ← k value
   let code ← translate value
   if code matches .const _ then return ← k value
@@ -84,10 +86,12 @@ partial def application (head : Expr) (arguments : Array Expr) : TranslateM Code
   | .mdata _ inner => translate (mkAppN inner arguments)
   | .lam name type body _ =>
     let continue_ (x : Expr) := translate (mkAppN (body.instantiate1 x) (arguments.extract 1))
-    if arguments[0]!.isLambda then continue_ arguments[0]! else share name type arguments[0]! continue_
+    if arguments[0]!.isLambda then continue_ arguments[0]!
+    else share name type arguments[0]! continue_
   | _ => applyTo (← translate head) arguments
 
-partial def call (name : Name) (levels : List Level) (arguments : Array Expr) : TranslateM Code := do
+partial def call (name : Name) (levels : List Level) (arguments : Array Expr) :
+    TranslateM Code := do
   let e := mkAppN (.const name levels) arguments
   let env ← getEnv
   let callee ← signature name
@@ -110,7 +114,8 @@ partial def call (name : Name) (levels : List Level) (arguments : Array Expr) : 
   | ``Quot.lift, _ :: _ :: _ :: f :: _ :: q :: _ =>
     applyTo (.app (← translate f) (.app (← translate q) erased)) extra
   | _, _ =>
-  if let .ctorInfo ctor := callee.info then return construct (← layoutOf ctor.induct) ctor.cidx (← passed)
+  if let .ctorInfo ctor := callee.info then
+    return construct (← layoutOf ctor.induct) ctor.cidx (← passed)
   if let some method ← resolveMethod? e then return ← translate method
   if let some info ← getProjectionFnInfo? name then
     let owner := (← getConstInfoCtor info.ctorName).induct
@@ -121,13 +126,18 @@ partial def call (name : Name) (levels : List Level) (arguments : Array Expr) : 
     -- On a proof with one constructor, such as an equation, it is a cast.
     if let [rule] := info.rules then
       if (← signature rule.ctor).kind == .irrelevant then
-        let minor := mkAppN arguments[info.getFirstMinorIdx]! (.replicate rule.nfields (mkConst ``True.intro))
+        let minor :=
+          mkAppN arguments[info.getFirstMinorIdx]! (.replicate rule.nfields (mkConst ``True.intro))
         return ← translate (mkAppN minor extra)
   if callee.info matches .defnInfo _ then
     let body := instantiateValueLevelParams callee.info levels
-    if Compiler.hasMacroInlineAttribute env name || [``Eq.ndrec, ``id, ``inferInstance].contains name then
+    let trivial := [``Eq.ndrec, ``id, ``inferInstance].contains name
+    if trivial || Compiler.hasMacroInlineAttribute env name then
       return ← translate ((← body).beta arguments)
-    if ← isMatcher name <||> isMatcherLike name then return ← application (← body) arguments
+    -- A quantifier over a type parameter has values only once the type is known.
+    let generic ← pure (callee.kind == .claim && (recursiveBody? env name).isNone)
+      <&&> arguments.anyM fun argument => isType argument <&&> notM (isProp argument)
+    if ← pure generic <||> isMatcher name <||> isMatcherLike name then return ← application (← body) arguments
   applyTo (.call callee.slot (← passed)) extra
 
 partial def branch (test yes no : Expr) : TranslateM Code :=
@@ -142,9 +152,11 @@ partial def casesOn (info : CasesInfo) (arguments : Array Expr) : TranslateM Cod
     let enter (count : Nat) (stored : Array Bool) : TranslateM Code := do
       let minor := arguments[index]!
       let opened (fields : Array Expr) (body : Expr) :=
-        withVars ((fields.zip stored).filter (·.2) |>.map (·.1)).toList (translate (mkAppN body extra))
+        let kept := (fields.zip stored).filter (·.2) |>.map (·.1)
+        withVars kept.toList (translate (mkAppN body extra))
       if minor.getNumHeadLambdas ≥ count then lambdaBoundedTelescope minor count opened
-      else forallBoundedTelescope (← inferType minor) count fun fields _ => opened fields (mkAppN minor fields)
+      else forallBoundedTelescope (← inferType minor) count fun fields _ =>
+        opened fields (mkAppN minor fields)
     match alternative with
     | .default count => fallback := .otherwise (← enter count #[])
     | .ctor name count =>
@@ -152,7 +164,8 @@ partial def casesOn (info : CasesInfo) (arguments : Array Expr) : TranslateM Cod
       if (← signature name).kind == .irrelevant then
         return ← if ctors.length == 1 then enter count #[] else pure .stuck
       branches := branches.set! ctor.cidx (← enter count (← storedFields ctor))
-  return .cases (← layoutOf info.indName) (← translate arguments[info.discrPos]!) (branches.map (·.getD fallback))
+  let subject ← translate arguments[info.discrPos]!
+  return .cases (← layoutOf info.indName) subject (branches.map (·.getD fallback))
 end
 
 end Bridge.Refute

@@ -38,7 +38,8 @@ where
         if let some body := definition? env name then
           let isPartial := (partialBody? env name).isSome
           note fun m =>
-            { m with definitions := m.definitions.push name, usesPartial := m.usesPartial || isPartial }
+            { m with definitions := m.definitions.push name
+                     usesPartial := m.usesPartial || isPartial }
           visit body
         if let some (.inductInfo info) := env.find? name then
           for ctor in info.ctors do (env.find? ctor).forM (visit ·.type)
@@ -77,7 +78,8 @@ def Palette.draw (mentions : Mentions) (size : Nat) : StateM UInt64 Palette := d
     match ← below (if mentions.chars.isEmpty then 4 else 12) with
     | 0 | 1 => pick smallChars.toArray
     | 2 => pure (.ofNat ('a'.toNat + (← below 26)))
-    | 3 => if (← below 8) == 0 then pick #['é', '\n', '\t', 'λ'] else pure (.ofNat (32 + (← below 95)))
+    | 3 =>
+      if (← below 8) == 0 then pick #['é', '\n', '\t', 'λ'] else pure (.ofNat (32 + (← below 95)))
     | 4 => pure (.ofNat ((← pick mentions.chars).toNat + (← below 3) - 1))
     | _ => pick mentions.chars
   return {
@@ -101,7 +103,8 @@ partial def Shape.random (shape : Shape) : Gen Value := do
   let palette ← read
   let items (item : Shape) : Gen (List Value) := do
     unless item.isSupported do return []
-    (List.range (← below (palette.size + 1))).mapM fun _ => resized (palette.size / 2 + 1) item.random
+    (List.range (← below (palette.size + 1))).mapM fun _ =>
+      resized (palette.size / 2 + 1) item.random
   match shape.form with
   | .unsupported => return .erased
   | .nat => .ofNat <$> natural
@@ -118,7 +121,8 @@ partial def Shape.random (shape : Shape) : Gen Value := do
   | .string =>
     if palette.mentions.strings.isEmpty || (← below 4) > 0 then return .ofChars (← items .ofChar)
     let pieces ← (List.range (1 + (← below 3))).mapM fun i => do
-      if i % 2 == 0 then pick palette.mentions.strings else return (Value.ofChars (← items .ofChar)).text
+      if i % 2 == 0 then pick palette.mentions.strings
+      else return (Value.ofChars (← items .ofChar)).text
     return .ofString (String.join pieces)
   | .list item _ => return .list (← items (shape.part item))
   | .function domain range =>
@@ -132,9 +136,12 @@ partial def Shape.random (shape : Shape) : Gen Value := do
     let (a, b) := (← pick variants, ← pick variants)
     let variant := if palette.size == 0 then variants[0]!
       else if palette.size > 2 && recursive b > recursive a then b else a
-    let size := if variants.size == 1 then palette.size else (palette.size - 1) / (recursive variant).max 1
+    let size :=
+      if variants.size == 1 then palette.size else (palette.size - 1) / (recursive variant).max 1
     let fields ← (shape.fields variant).mapM fun field =>
-      resized (if field.form matches .list .. && palette.size ≤ 2 then size - 1 else size) field.random
+      -- Lists may be long at any size, so recursion through them has to run out sooner.
+      let short := field.form matches .list .. && palette.size ≤ 2
+      resized (if short then size - 1 else size) field.random
     return .construct layout variant.tag fields
 
 def shuffle (items : List α) : Gen (List α) := do

@@ -42,7 +42,8 @@ private partial def dependencies (e : Expr) : MetaM (Array Expr) :=
   (collectFVars {} e).fvarIds.flatMapM fun id => do
     if let some value ← id.getValue? then dependencies value else return #[.fvar id]
 
-private def movesFor (statement : Statement) (all : Array Expr) (claim : Expr) : MetaM (Array Move) := do
+private def movesFor (statement : Statement) (all : Array Expr) (claim : Expr) :
+    MetaM (Array Move) := do
   let mentioned ← dependencies claim
   let sides := match comparison? claim, equation? claim with
     | some c, _ => #[c.low, c.high]
@@ -68,7 +69,8 @@ private def movesFor (statement : Statement) (all : Array Expr) (claim : Expr) :
       changes := changes ++ #[.sort false, .sort true, .deduplicate, .regrow]
     for (operand, type, code) in operands do
       if operand.containsFVar fvar.fvarId! then continue
-      if type == shape.type then changes := changes.push (.choose (.ctor .list 1 [code, .const (.list [])]))
+      if type == shape.type then
+        changes := changes.push (.choose (.ctor .list 1 [code, .const (.list [])]))
       if let some item := shape.item?.filter (·.isSupported) then
         if type == shape.type then changes := changes.push (.derive code)
         if type.isConstOf ``Nat then changes := changes.push (.resize code)
@@ -78,7 +80,8 @@ private def movesFor (statement : Statement) (all : Array Expr) (claim : Expr) :
 
 def Statement.conditions (statement : Statement) : MetaM (Array Hypothesis) := do
   let all ← statement.hypotheses.flatMapM conjuncts
-  all.mapM fun claim => return { code := ← statement.translate claim, moves := movesFor statement all claim }
+  all.mapM fun claim =>
+    return { code := ← statement.translate claim, moves := movesFor statement all claim }
 
 /-- Whether a number that was solved for is one of this shape. -/
 def Shape.admits (shape : Shape) (value : Value) : Bool :=
@@ -106,12 +109,14 @@ def Move.apply (move : Move) (shape : Shape) (claim : Code) (input : Input) : Dr
   | .choose options => given options fun options => do
     let chosen := options.items.getD (← below options.items.length) value
     return if shape.admits chosen && !chosen.isHuge then chosen else value
-  | .sort descending => return shape.ofItems (items.mergeSort (if descending then flip Value.le else Value.le))
+  | .sort descending =>
+    return shape.ofItems (items.mergeSort (if descending then flip Value.le else Value.le))
   | .deduplicate => return shape.ofItems items.eraseDups
   | .resize length => given length fun length => do
     let length := length.int.toNat + (← pick #[0, 0, 0, 0, 1, 2])
     if length > 128 then return value
-    return shape.ofItems (items.take length ++ (← (List.range (length - items.length)).mapM fun _ => fresh))
+    let padding ← (List.range (length - items.length)).mapM fun _ => fresh
+    return shape.ofItems (items.take length ++ padding)
   | .derive source => given source fun source => do
     let others := shape.items source
     let cut ← below (others.length + 1)

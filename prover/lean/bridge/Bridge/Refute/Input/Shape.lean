@@ -70,13 +70,14 @@ private def builtin : List (Name × Form) := [
 private def isRecord (env : Environment) (name : Name) : Bool :=
   isStructure env name && (env.find? name).any (!·.inductiveVal!.isRec)
 
-/-- The conditions that the types `Fin n`, `{x // p x}` and the like put on the stored value `x`. -/
+/-- The conditions that the types `Fin n`, `{x // p x}` and the like put on the stored value `x`.
+Their quantifiers are marked `unchecked`, since they must not assume what they are there to check. -/
 partial def invariants (x : Expr) : MetaM (Array Expr) := do
   let type ← whnfD (← inferType x)
   let .const name _ := type.getAppFn | return #[]
   if (builtin.lookup name).isSome then return #[]
   if name == ``List || name == ``Array || name == ``Option then
-    return ← withLocalDeclD `item type.appArg! fun item => do
+    return ← withLocalDeclD `item (mkAnnotation `unchecked type.appArg!) fun item => do
       (← invariants item).mapM fun claim => do
         mkForallFVars #[item] (← mkArrow (← mkAppM ``Membership.mem #[x, item]) claim)
   unless isRecord (← getEnv) name do return #[]
@@ -131,7 +132,8 @@ where
 /-- Drops the constructors that can never be built, and puts first one that ends the recursion. -/
 private def ground (forms : Array Form) : Array Form := Id.run do
   let mut first : Array (Option Nat) := forms.map fun _ => none
-  let buildable (first : Array (Option Nat)) (v : Variant) := v.fields.all (·.all (first[·]!.isSome))
+  let buildable (first : Array (Option Nat)) (v : Variant) :=
+    v.fields.all (·.all (first[·]!.isSome))
   for _ in forms do
     for form in forms, index in [0:forms.size] do
       if first[index]!.isNone then
@@ -182,7 +184,8 @@ partial def Shape.display (shape : Shape) (value : Value) (argument := false) : 
     | .table [] _ default => group s!"fun _ => {(shape.part range).display default}"
     | .table keys results default =>
       let branches := keys.zipWith (ys := results) fun key result =>
-        s!"if x = {(shape.part domain).display key} then {(shape.part range).display result true} else "
+        let result := (shape.part range).display result true
+        s!"if x = {(shape.part domain).display key} then {result} else "
       group s!"fun x => {String.join branches}{(shape.part range).display default}"
     | _ => "_"
   | .data layout variants whole => Id.run do
@@ -192,7 +195,8 @@ partial def Shape.display (shape : Shape) (value : Value) (argument := false) : 
     let anonymous := whole && variants.size == 1 && variant.explicit.all id
     let mut (texts, stored) := (#[], stored.toList)
     for field in variant.fields do
-      let some index := field | texts := texts.push (if anonymous then "by decide" else "(by decide)")
+      let some index := field
+        | texts := texts.push (if anonymous then "by decide" else "(by decide)")
       texts := texts.push ((shape.part index).display stored.head! !anonymous)
       stored := stored.tail
     if name == ``Prod.mk || name == ``PUnit.unit then return s!"({commas texts.toList})"

@@ -10,7 +10,8 @@ private def jointly (shapes : Array Shape) (input : Input) : List Input :=
   parts.flatMap fun (shape, value) =>
     let length := (shape.items value).length
     let shorter := (List.range length).map fun index => parts.map fun (other, part) =>
-      if (other.items part).length == length then other.ofItems ((other.items part).eraseIdx index) else part
+      if (other.items part).length == length then other.ofItems ((other.items part).eraseIdx index)
+      else part
     let smaller := (shape.shrink value).map fun new => parts.map fun (other, part) =>
       if other.type == shape.type && part == value then new else part
     shorter ++ smaller
@@ -42,7 +43,8 @@ def shrink (input : Input) (deadline : Nat) (fails : Input → MetaM Bool) : Sup
     let singly := best.zipIdx.flatMap fun (value, index) =>
       (shapes[index]!.shrink value).map fun new => (some index, best.set index new)
     let candidates := singly ++ (jointly shapes best).map (none, ·)
-    let candidates := candidates.filter fun (_, new) => (Value.list new).digest != (Value.list best).digest
+    let candidates := candidates.filter fun (_, new) =>
+      (Value.list new).digest != (Value.list best).digest
     let found ← candidates.findSomeM? fun (changed, candidate) => do
       if (← IO.monoMsNow) ≥ deadline then return none
       if ← fails candidate then return some candidate

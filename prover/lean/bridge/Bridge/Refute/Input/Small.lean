@@ -104,7 +104,8 @@ partial def Shape.shrink (shape : Shape) (value : Value) : List Value :=
     let shapes := shape.fields variant
     let base := if tag == variants[0]!.tag then [] else shape.ofSize 0 1
     let subtrees := (fields.zip shapes).filter (·.2.type == shape.type) |>.map (·.1)
-    base ++ subtrees.toList ++ (each (shapes[·]!) fields.toList).map (.construct layout tag ·.toArray)
+    base ++ subtrees.toList
+      ++ (each (shapes[·]!) fields.toList).map (.construct layout tag ·.toArray)
   | _, _ => []
 
 end Bridge.Refute

@@ -69,7 +69,8 @@ private def repair (palette : Palette) (input : Input) : SupplyM (Input × Truth
     else if move.change matches .choose (.cases ..) then input := changed
     -- Emptying a list meets most hypotheses, and tests nothing.
     let emptied := value matches .list [] | .list [_]
-    let credit := worked && !emptied && failing.all (· > index) || move.change matches .choose (.cases ..)
+    let credit :=
+      worked && !emptied && failing.all (· > index) || move.change matches .choose (.cases ..)
     let move := { move with tried := move.tried + 1, worked := move.worked + credit.toNat }
     modify fun supply => { supply with moves := supply.moves.set! index (moves.set! chosen move) }
   return (input, truth)
@@ -79,7 +80,8 @@ private def nextSmall : SupplyM (Option Input) := do
     modify fun s => { s with
       size := s.size + 1
       pending := tuplesOfSize (s.statement.variables.toList.map (·.shape)) s.size s.ordered }
-  modifyGet fun s => (s.pending.head?, { s with pending := s.pending.tail, ordered := s.ordered - 1 })
+  modifyGet fun s =>
+    (s.pending.head?, { s with pending := s.pending.tail, ordered := s.ordered - 1 })
 
 private def nextRandom : SupplyM (Input × Truth) := do
   let { statement, accepted, rejected, reach, seed, .. } ← get
