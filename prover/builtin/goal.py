@@ -71,6 +71,8 @@ class Body:
     parameters: tuple[Term | None, ...]
     """One for each of the call's arguments; None where recursion never changes it."""
     term: Term
+    promises: tuple[Term, ...] = ()
+    """What the changing parameters that are proofs say."""
 
     @property
     def general(self) -> Term:
@@ -214,7 +216,8 @@ class Goal:
         if "error" in reply:
             return None
         parameters = tuple(tree and terms.read(tree) for tree in reply["parameters"])
-        return Body(call=call, parameters=parameters, term=terms.read(reply["body"]))
+        promises = tuple(map(terms.read, reply["promises"]))
+        return Body(call=call, parameters=parameters, term=terms.read(reply["body"]), promises=promises)
 
     async def print(self, found: Sequence[Term], *, goal: str | None = None) -> list[str | None]:
         """Terms as a person would write them, in this goal's context or in a held `goal`'s."""

@@ -46,6 +46,8 @@ class Loop:
     """Variables that only the invariant has, with their value in terms of the state."""
     given: list[Term] = field(default_factory=list)
     """What ties the ghosts and cursors to the state. Part of every invariant."""
+    promises: dict[Term, Term] = field(default_factory=dict)
+    """The proofs that the loop passes along, and what each says of the state."""
     steady: list[Term] = field(default_factory=list)
     """State variables of which `given` speaks, so that a sample must not make them up."""
 
@@ -95,12 +97,13 @@ def element_type(sequence: Term) -> str:
 
 def from_recursion(body: Body, taken: frozenset[str]) -> Loop | None:
     """The loop of a function whose recursive calls are all tail calls."""
-    state = [parameter for parameter in body.parameters if parameter]
-    if not state or any(variable.type == "proof" for variable in state):
+    changing = [parameter for parameter in body.parameters if parameter]
+    state = [parameter for parameter in changing if parameter.type != "proof"]
+    if not state:
         return None
 
     def varying(arguments: Sequence[Term]) -> list[Term]:
-        return [a for a, p in zip(arguments, body.parameters, strict=False) if p]
+        return [a for a, p in zip(arguments, body.parameters, strict=False) if p in state]
 
     loop = Loop(
         result=body.call,
@@ -110,6 +113,7 @@ def from_recursion(body: Body, taken: frozenset[str]) -> Loop | None:
         step=body.term,
         onward=body.term,
         body=body.term,
+        promises=dict(zip((p for p in changing if p not in state), body.promises, strict=True)),
     )
     same = tuple_of(state)
 

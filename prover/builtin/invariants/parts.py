@@ -86,7 +86,10 @@ def first_length(sequence: Term) -> Term:
     if sequence.calls("Array.replicate", "List.replicate"):
         return sequence.args[0]
     empty = sequence.calls("Array.mkEmpty", "Array.emptyWithCapacity", "Array.empty", "List.nil")
-    empty |= sequence.calls("List.toArray") and sequence.args[0].calls("List.nil")
+    if sequence.calls("List.toArray"):
+        return first_length(sequence.args[0])
+    if sequence.calls("List.cons") and sequence.args[1].calls("List.nil"):
+        return ONE
     return ZERO if empty else length(sequence)
 
 

@@ -5,7 +5,7 @@ from prover.builtin.invariants import loops, rules
 from prover.builtin.invariants.loops import Loop
 from prover.builtin.terms import Kind, Term, make, unused, var
 from prover.search.proof import Lemma
-from prover.search.script import indent
+from prover.search.script import call, indent
 
 KIND = "invariant"
 
@@ -21,6 +21,7 @@ async def _by_lemma(goal: Goal, loop: Loop, invariant: list[Term]) -> bool:
     variables = [*loop.ghosts, *loop.state]
     names = [unused(f"inv{n + 1}", goal.names) for n in range(len(invariant))]
     binders = [f"({v.name} : {v.type})" for v in variables]
+    binders += [f"({proof.name} : {claim.text})" for proof, claim in loop.promises.items()]
     binders += [f"({name} : {fact.text})" for name, fact in zip(names, invariant, strict=True)]
     claim = goal.target.swap({loop.result: loop.resumed})
     held = await goal.ask(
@@ -36,6 +37,7 @@ async def _by_lemma(goal: Goal, loop: Loop, invariant: list[Term]) -> bool:
     values = {v.name: _atom(text or "") for v, text in zip(loop.state, starts, strict=True)}
     values |= {ghost.name: "[]" for ghost in loop.ghosts} | dict.fromkeys(names, "?_")
     lemma = Lemma(goal.lemma_name(loop.result, "spec"), shown["signature"])
+    values |= {proof.name: "_" for proof in loop.promises}
     arguments = [values.get(name, name) for name in shown["arguments"]]
     script = " ".join(["refine" if names else "exact", lemma.name, *arguments])
     return await goal.step(script, kind=KIND, cost=0.2, lemmas=[lemma])
@@ -85,6 +87,15 @@ async def use_hypothesis(goal: Goal) -> Rounds:
             yield -0.1
             script = f"apply {hypothesis.name}{ghost} <;> clear {hypothesis.name}"
             await goal.step(script, kind="premises", cost=0.05, safe=False)
+
+
+async def read_range(goal: Goal) -> Rounds:
+    """In a loop over a range, say what the range's elements and length are."""
+    for name in ("range", "range'"):
+        if goal.history[:1] == [KIND] and f"List.{name}" in goal.target_symbols:
+            yield -0.1
+            lemmas = [f"List.length_{name}", f"List.getElem_{name}", "Nat.one_mul"]
+            await goal.step(call("simp only", lemmas), kind="range", cost=0.05)
 
 
 async def finish(goal: Goal) -> Rounds:

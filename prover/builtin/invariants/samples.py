@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial, reduce
 
 from prover.builtin.goal import Goal
 from prover.builtin.invariants.loops import Loop, element_type, parts_of, tuple_of
-from prover.builtin.terms import Kind, Term, make, var
+from prover.builtin.terms import Kind, Term, call, make, var
 from prover.refuter import Column
 
 REACHED_STATES = 200
@@ -58,7 +59,8 @@ class Samples:
         self.goal = goal
         self.loop = loop
         self._next = {v: var(f"{v.name}'next", v.type) for v in [*loop.state, *loop.ghosts]}
-        self._ending = goal.target.swap({loop.result: loop.resumed})
+        self._ending = self._unchecked(goal.target.swap({loop.result: loop.resumed}))
+        self._step, self._onward = self._unchecked(loop.step), self._unchecked(loop.onward)
 
     async def sift(self, guesses: Mapping[Term, float]) -> list[Fact]:
         """The guesses, given with their costs, that hold on all reached states.
@@ -90,7 +92,7 @@ class Samples:
         """Add states that mix the parts of reached ones with each other and with random values."""
         context = self._reached()
         context.binders += ["(loop'other : Fin 5)", "(loop'past : Fin 4)"]
-        context.definitions["loop'then"] = self._repeat(self.loop.onward, "loop'other.val")
+        context.definitions["loop'then"] = self._repeat(self._onward, "loop'other.val")
         now, then = self._parts("loop'now"), self._parts("loop'then")
         for v in self.loop.state:
             choices = [now[v].text, now[v].text, then[v].text]
@@ -107,7 +109,11 @@ class Samples:
     async def challenge(self, table: Table, invariant: Sequence[Fact]) -> bool:
         """Look among states made to meet `invariant` for ones that break it, and add them."""
         variables = [*self.loop.ghosts, *self.loop.state]
-        claims = [*self.loop.given, *(fact.term for fact in invariant)]
+        claims = [
+            *self.loop.given,
+            *self.loop.promises.values(),
+            *(fact.term for fact in invariant),
+        ]
         context = _Context([f"({v.name} : {v.type})" for v in variables])
         context.binders += [f"(loop'inv{n} : {claim.text})" for n, claim in enumerate(claims)]
         trial = Table([Fact(fact.term, fact.cost) for fact in invariant])
@@ -118,18 +124,17 @@ class Samples:
         return broken
 
     async def _extend(self, table: Table, context: _Context, states: int) -> None:
-        context.definitions["loop'next"] = (
-            f"({self.loop.step.text} : {tuple_of(self.loop.state).type})"
-        )
+        context.definitions["loop'next"] = f"({self._step.text} : {tuple_of(self.loop.state).type})"
         following = self._parts("loop'next")
         context.define(following, "'next")
         context.define({g: value.swap(following) for g, value in self.loop.ghosts.items()}, "'next")
         terms = [form for fact in table.facts for form in (fact.term, fact.term.swap(self._next))]
-        ending, *columns = await self._run(context, [self._ending, *terms], states)
-        table.wrong |= ending.fails << table.states
+        promised = reduce(partial(call, "And"), self.loop.promises.values(), make("True"))
+        ending, kept, *columns = await self._run(context, [self._ending, promised, *terms], states)
+        table.wrong |= (ending.fails & ~kept.fails) << table.states
         for fact, now, later in zip(table.facts, columns[::2], columns[1::2], strict=True):
             fact.fails |= now.fails << table.states
-            fact.fails_next |= later.fails << table.states
+            fact.fails_next |= (later.fails & ~kept.fails) << table.states
         table.states += states
 
     async def _run(self, context: _Context, terms: Sequence[Term], states: int) -> list[Column]:
@@ -137,9 +142,16 @@ class Samples:
             return [Column() for _ in terms]
         return await self.goal.tree.checker.evaluate(held, [t.text for t in terms], inputs=states)
 
+    def _unchecked(self, term: Term) -> Term:
+        """`term` for any state, with a stand-in for each proof: these are run, not checked."""
+        promises = self.loop.promises
+        return term.rewrite(
+            lambda t: make("lcProof") if t.kind == Kind.PROOF or t in promises else None
+        )
+
     def _reached(self) -> _Context:
         time = "(loop'time.val + loop'time.val / 4 * 9)"
-        return _Context(["(loop'time : Fin 5)"], {"loop'now": self._repeat(self.loop.step, time)})
+        return _Context(["(loop'time : Fin 5)"], {"loop'now": self._repeat(self._step, time)})
 
     def _repeat(self, step: Term, times: str) -> str:
         type = tuple_of(self.loop.state).type

@@ -54,12 +54,16 @@ private def atSite (goal : Goal) : Goal :=
 def stateLemma : Handler := fun request => do
   let id ← field request "id"
   let signature ← field request "signature"
-  let goal := atSite (← goals.find (← field request "goal"))
-  let reply ← goal.run (.ofRequest request) do
+  let hole ← goals.find (← field request "goal")
+  let state (goal : Goal) := goal.run (.ofRequest request) do
     let (statement, count) ← readSignature signature
-    holdGoal goal id (← withLCtx {} {} (introduce statement count))
+    let known := statement.getUsedConstants.all goal.env.contains
+    return (known, ← holdGoal goal id (← withLCtx {} {} (introduce statement count)))
+  let mut reply ← state (atSite hole)
+  -- A `match` in the statement may be one that the declaration has too, and must then be the same.
+  if reply matches .ok (false, _) then reply ← state { atSite hole with env := hole.env }
   return match reply with
-    | .ok reply => reply
+    | .ok (_, reply) => reply
     | .error error => json% { error: $error, held: false }
 
 /-- A goal in the current context with nothing left of it but types and instances. -/

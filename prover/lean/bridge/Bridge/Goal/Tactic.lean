@@ -14,7 +14,10 @@ structure Assumption where
 def assumptions (request : Json) : BridgeM (Array (Name × Expr)) :=
   (fieldD request "lemmas" (#[] : Array Assumption)).mapM fun lemma => do
     let held ← goals.find lemma.goal
-    let .ok (statement, _) ← held.run {} (closeGoal held.mvar) | throw (.message "unusable lemma")
+    let env := (← goals.find (← field request "goal")).env
+    -- An auxiliary definition that only the lemma's own statement made is unfolded.
+    let portable := do deltaExpand (← closeGoal held.mvar).1 (!env.contains ·)
+    let .ok statement ← held.run {} portable | throw (.message "unusable lemma")
     return (held.currNamespace ++ .mkSimple lemma.name, statement)
 
 /-- Lets scripts use a lemma that may not be proved yet. -/

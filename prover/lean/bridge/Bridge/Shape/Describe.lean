@@ -92,7 +92,8 @@ private def parameterName (function : Expr) : MetaM Name :=
 
 /--
 The body of the project's function at the head of `call`, a term in the goal's context. Parameters
-that recursion never changes are replaced by the call's arguments; the others become variables.
+that recursion never changes are replaced by the call's arguments; the others become variables,
+and `promises` is what those of them that are proofs say.
 -/
 def describeCall : Handler := fun request => do
   let call ← field request "call"
@@ -102,19 +103,22 @@ def describeCall : Handler := fun request => do
     let some body ← ownBody? name | throwError "not the project's definition"
     let info ← getConstInfo name
     let fixed := ((recursion? (← getEnv) name).map (·.2)).getD #[]
-    let rec visit (body type : Expr) (index : Nat) (parameters : Array Json) :
+    let rec visit (body type : Expr) (index : Nat) (parameters : Array Json) (promises : Array Expr) :
         List Expr → ShapeM Json
-      | [] => return json% { parameters: $parameters, body: $(← termTree body), held: false }
+      | [] => return json% { parameters: $parameters, promises: $(← promises.mapM fun proof => do termTree (← inferType proof)),
+                             body: $(← termTree body), held: false }
       | argument :: rest => do
         let .forallE _ domain result binder ← whnfForall type | throwError "too many arguments"
-        let next (value : Expr) (parameter : Json) :=
+        let next (value : Expr) (parameter : Json) := do
+          let promised := parameter != .null && (← isProp domain)
           visit (body.beta #[value]) (result.instantiate1 value) (index + 1)
-            (if binder.isExplicit then parameters.push parameter else parameters) rest
+            (if binder.isExplicit then parameters.push parameter else parameters)
+            (if promised then promises.push value else promises) rest
         if fixed.getD index false || !binder.isExplicit then next argument .null
         else
           withLocalDeclD (← freshName (← parameterName body)) domain fun bound => do
             next bound (← termTree bound)
     (visit (body.instantiateLevelParams info.levelParams levels)
-      (info.instantiateTypeLevelParams levels) 0 #[] call.getAppArgs.toList).run' {}
+      (info.instantiateTypeLevelParams levels) 0 #[] #[] call.getAppArgs.toList).run' {}
 
 end Bridge
