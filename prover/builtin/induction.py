@@ -1,7 +1,6 @@
 """Level 2: induction on the goal as it stands."""
 
 from collections.abc import Iterable, Sequence
-from functools import reduce
 from itertools import takewhile
 
 from prover.builtin.goal import Goal, Rounds
@@ -54,7 +53,12 @@ async def induct(goal: Goal) -> Rounds:
 async def take_step(goal: Goal) -> Rounds:
     """In a case of an induction, let the other recursive notions in the goal take their step."""
     since = list(takewhile(lambda kind: kind != "induction", goal.history))
-    if len(since) == len(goal.history) or not set(since) <= {"unfold", "intro", "conjuncts"}:
+    if len(since) == len(goal.history) or not set(since) <= {
+        "unfold",
+        "intro",
+        "conjuncts",
+        "simp",
+    }:
         return
     if any(map(_seeks_number, goal.target.walk())):
         yield 0.45
@@ -63,14 +67,21 @@ async def take_step(goal: Goal) -> Rounds:
     if "Nat.toDigits" in goal.target_symbols:
         yield 0.45
         await goal.step("rw [Nat.toDigits_eq_if (by omega)]\nsplit", kind="step", cost=0.05)
-    for name, depth in _excluded(goal).items():
-        yield 0.45
-        pattern = reduce(lambda inner, _: f"_ | ⟨_, {inner}⟩", range(depth), "_")
-        await goal.step(f"rcases {name} with {pattern}", kind="split", cost=0.1)
+    if attached := [h.name for h in goal.hypotheses if "List.unattach" in h.symbols]:
+        # Lean states the hypothesis for a call under `filter` or `map` with membership proofs.
+        yield 0.1
+        await goal.step(f"simp at {' '.join(attached)}", kind="unfold", cost=0.05)
+    if depths := _excluded(goal):
+        yield 0.3
+        scripts = (
+            f"rcases {name} with {'_ | ⟨_, ' * depth}_{'⟩' * depth}"
+            for name, depth in depths.items()
+        )
+        await goal.step(" <;> ".join(scripts), kind="split", cost=0.1)
     claims = {h.name: h.type for h in goal.hypotheses} | {"⊢": goal.target}
     ready = {place: _ready(goal, claim) for place, claim in claims.items()}
     if places := [place for place, names in ready.items() if names]:
-        yield 1.0
+        yield 0.55
         script = call("simp only", (name for names in ready.values() for name in names))
         await goal.step(
             f"{script} at {' '.join(places)}".removesuffix(" at ⊢"), kind="step", cost=0.2
@@ -90,16 +101,22 @@ def _excluded(goal: Goal) -> dict[str, int]:
     return depths
 
 
+def is_built(goal: Goal, term: Term) -> bool:
+    """Whether it is a constructor with arguments, judging by its name."""
+    is_member = (
+        term.kind == Kind.CALL and term.name.split(".")[-2:-1] == term.head_type.split(".")[-1:]
+    )
+    if term.head_type in ("List", "Nat", "Int", "Array", "String"):
+        return term.calls("List.cons", "Nat.succ")
+    return is_member and bool(term.args) and term.name not in goal.definitions
+
+
 def _ready(goal: Goal, claim: Term) -> list[str]:
-    """The recursive definitions that `claim` calls on something built from its own kind."""
+    """The recursive definitions that `claim` calls on a constructor."""
     return [
         found.spelling
         for found in goal.own_calls(claim.walk(), recursive=True)
-        if goal.definitions[found.name].guarded
-        if any(
-            a.name.startswith(f"{a.head_type}.") and a.name not in goal.definitions
-            for a in found.args
-        )
+        if goal.definitions[found.name].guarded and any(is_built(goal, a) for a in found.args)
     ]
 
 

@@ -10,6 +10,11 @@ _EXTENSIONALITY = {
     "String": "apply String.ext",
     "→": "funext x",
 }
+_BY_MEMBER = {
+    "List.filter": "apply List.filter_congr",
+    "List.map": "apply List.map_congr_left",
+    "List.countP": "apply List.countP_congr",
+}
 # Functions whose value depends on whether their list is empty.
 _ENDS = frozenset(
     f"List.{name}"
@@ -128,7 +133,8 @@ async def compare(goal: Goal) -> Rounds:
     left, right = goal.target.args
     if left.kind == Kind.CALL and right.calls(left.name) and left.name not in goal.definitions:
         yield 1.0
-        await goal.step("congr 1", kind="compare", cost=0.5, safe=False, heartbeats=2000)
+        script = _BY_MEMBER.get(left.name, "congr 1")
+        await goal.step(script, kind="compare", cost=0.5, safe=False, heartbeats=2000)
     if script := _EXTENSIONALITY.get(left.head_type):
         yield 1.3 + bool(goal.own_calls(goal.target.walk(), recursive=True))
         await goal.step(script, kind="compare", cost=0.5)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from prover.builtin.goal import Goal, Rounds
+from prover.builtin.induction import is_built
 from prover.builtin.lemmas.observers import observe
 from prover.builtin.lemmas.scope import Law
 from prover.builtin.lemmas.subjects import calls_in, subterms
@@ -23,10 +24,7 @@ async def use_laws(goal: Goal) -> Rounds:
     # A lemma of ours is first tried by the induction that it was stated for.
     late = 1.5 if goal.node.is_lemma else goal.history.count("induction") // 2
     yield 0.35 + late
-    theories: dict[Theory, Term] = {}
-    for found in calls[: 2 * MAX_FUNCTIONS]:
-        if len(theories) < MAX_FUNCTIONS and (theory := await Theory.of(goal, found)):
-            theories.setdefault(theory, found)
+    theories = await _theories(goal, calls)
     seen = {t: await observe(goal, t.subject, found, t.scope) for t, found in theories.items()}
     for theory, found in theories.items():
         await theory.find_rewrites(found, seen[theory])
@@ -34,8 +32,7 @@ async def use_laws(goal: Goal) -> Rounds:
         if await _rewrite(goal, theory):
             yield 1.2 + late
     for theory, found in theories.items():
-        if not theory.rewrites:
-            await theory.find_facts(found, seen[theory])
+        await theory.find_facts(found, seen[theory])
     if await _close(goal, theories, [], "", 6000):
         return
     yield 1 + late
@@ -45,6 +42,18 @@ async def use_laws(goal: Goal) -> Rounds:
         return
     yield 2.5 + late
     await _close(goal, theories, [], "(splits := 25) (ematch := 8)", 20_000)
+
+
+async def _theories(goal: Goal, calls: Sequence[Term]) -> dict[Theory, Term]:
+    """Those of the calls, and of the functions that they call as soon as `grind` unfolds them."""
+    theories: dict[Theory, Term] = {}
+    waiting = list(calls[: 2 * MAX_FUNCTIONS])
+    for found in waiting:
+        if len(theories) < MAX_FUNCTIONS and (theory := await Theory.of(goal, found)):
+            theories.setdefault(theory, found)
+            if found in calls and any(is_built(goal, argument) for argument in found.args):
+                waiting += calls_in(goal, theory.subject.body.walk())
+    return theories
 
 
 def _is_folded(goal: Goal) -> bool:

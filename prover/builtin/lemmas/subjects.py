@@ -133,9 +133,23 @@ def _stays(argument: Term) -> bool:
     return is_function or argument.type.startswith(("Type", "Sort"))
 
 
+def _constants(term: Term, outer: frozenset[str]) -> Iterator[Term]:
+    """The largest computed values in a function that do not depend on its arguments."""
+    is_value = term.kind == Kind.CALL and term.type != "Prop" and types.head(term.type) != "→"
+    if is_value and term.free and term.free <= outer:
+        yield term
+    elif not any(argument.type == "proof" for argument in term.args):
+        for argument in term.args:
+            yield from _constants(argument, outer)
+
+
 def _fold(found: Term) -> Subject:
     function, start, source = found.args
     taken = {term.name for term in function.walk()}
+    for constant in list(dict.fromkeys(_constants(function, function.free))):
+        variable = types.fresh(constant.type, taken)
+        taken.add(variable.name)
+        function = function.swap({constant: variable})
     acc, xs = types.fresh(start.type, taken, stem="acc"), types.fresh(source.type, taken)
     x = types.fresh(types.element(source.type), taken | {acc.name, xs.name})
     step = function.applied(*((acc, x) if found.name == "List.foldl" else (x, acc)))

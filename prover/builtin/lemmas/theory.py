@@ -11,7 +11,7 @@ from prover.builtin.lemmas import equations, properties, types
 from prover.builtin.lemmas.observers import Observers, as_claim, components
 from prover.builtin.lemmas.scope import Law, Scope
 from prover.builtin.lemmas.subjects import Subject, subject_of
-from prover.builtin.terms import Term, call
+from prover.builtin.terms import Kind, Term, call
 
 PREDICATE_INPUTS = 150
 
@@ -50,18 +50,18 @@ class Theory:
             forms = [call("Prod.mk", parts[0][0], parts[1][0], type=whole.type)]
         else:
             forms = await self._forms(whole, found, seen.known)
-        for form in forms[:2]:
+        for form in sorted(forms, key=self._resists_induction)[:2]:
             await self._keep(self.rewrites, "eq", equations.equation(whole, form))
 
     async def find_facts(self, found: Term, seen: Observers) -> None:
-        """Look for what can be said of a function that equals nothing simpler."""
+        """Look for what else can be said of the function."""
         subject = self.subject
         alike = [v for v in subject.variables if v.type == subject.call.type]
         for view in (view for view in seen.measures if self._is_new("measure", view)):
             measured = [view.swap({subject.call: v}) for v in alike]
             for form in (await self._forms(view, found, seen.known, measured))[:1]:
                 await self._keep(self.facts, _word(view), equations.equation(view, form))
-        if self._is_new("shift"):
+        if not self.rewrites and self._is_new("shift"):
             for form in (await equations.shifts(self.scope, subject, self._starts(found)))[:1]:
                 await self._keep(self.facts, "acc", equations.equation(subject.call, form))
         families = await self._families(found, seen)
@@ -80,6 +80,13 @@ class Theory:
     ) -> list[Term]:
         starts = self._starts(found)
         return await equations.closed_forms(self.scope, self.subject, view, known, measured, starts)
+
+    def _resists_induction(self, form: Term) -> bool:
+        """Whether a function in it changes from step to step, so that no hypothesis will match."""
+        functions = (
+            a for t in form.walk() if not t.calls("Exists") for a in t.args if a.kind == Kind.FUN
+        )
+        return any(v.name in function.free for function in functions for v in self.subject.varying)
 
     def _starts(self, found: Term) -> dict[Term, Term]:
         arguments = self.subject.arguments(found) or {}

@@ -65,7 +65,7 @@ def abstracted(subject: Subject, elements: Sequence[Term], x: Term) -> list[Term
             for argument in term.args:
                 yield from visit(argument)
 
-    body = subject.body.swap(dict.fromkeys(elements, x))
+    body = subject.body.rewrite(dict.fromkeys(elements, x).get)
     return [term for term in dict.fromkeys(visit(body)) if term != x]
 
 
@@ -158,9 +158,8 @@ def _over_list(
         return
     counts = [call("List.length", items, type="Nat")]
     counts += [call("List.count", x, items, type="Nat") for x in like]
-    counts += [
-        call(f"List.{name}", p, items, type="Nat") for name in ("countP", "findIdx") for p in tests
-    ]
+    counts += [call("List.length", xs, type="Nat") for xs in lists if xs.calls("List.filter")]
+    counts += [call("List.findIdx", p, items, type="Nat") for p in tests]
     yield from counts
     yield from (make("({0} : Nat) : Int", count, type="Int") for count in counts)
     for xs in (xs for xs in lists if types.element(xs.type) in types.NUMBERS):
