@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from prover.builtin.goal import Goal, Rounds
 from prover.builtin.invariants import houdini, loops
-from prover.builtin.terms import Kind, Term
+from prover.builtin.terms import Kind, Term, unused
 
 MAX_LOOPS = 3
 
@@ -43,6 +43,22 @@ async def expose(goal: Goal) -> Rounds:
     if holders and not _loops_in(goal, goal.target) and not _stepping(goal):
         yield 1.5
         await goal.step(f"revert {' '.join(holders)}", kind="revert", cost=0.1)
+
+
+async def enter(goal: Goal) -> Rounds:
+    """Decide the `if` that a loop stands under, which leaves the loop in the target."""
+    if _stepping(goal) or not (found := _loops_in(goal, goal.target)):
+        return
+    for choice in goal.target.walk():
+        if choice.calls("ite", "dite") and choice.args[0].free <= goal.names:
+            test, below = choice.args[0], {t for branch in choice.args[1:] for t in branch.walk()}
+            if below.intersection(found) and not _loops_in(goal, test):
+                yield 0.2
+                [printed], name = await goal.print([test]), unused("hc", goal.names)
+                reduce = "↓reduceIte" if choice.name == "ite" else "↓reduceDIte"
+                script = f"by_cases {name} : {printed} <;> simp only [{name}, {reduce}]"
+                await goal.step(script, kind="enter", cost=0.05)
+                return
 
 
 def _loops_in(goal: Goal, claim: Term) -> list[Term]:
