@@ -37,16 +37,16 @@ def _compares_numbers(goal: Goal) -> bool:
 
 async def use_library(goal: Goal) -> Rounds:
     """`grind` with the lemmas that the goal's symbols suggest."""
-    yield 0.4
+    yield 0.4 + goal.delay
     wide = goal.shelf.facts(facts.WIDE, goal.symbols)
     if wide := wide + await goal.stocked(stock.FACTS, goal.symbols):
         await goal.close(goal.grind(wide), heartbeats=6000)
-    yield 1.6
+    yield 1.6 + goal.delay
     if related := await relevance.lemmas(goal.tree.checker, goal.node.goal, goal.symbols):
         found = await goal.check(goal.grind(related, options="+lax"), heartbeats=6000)
         for script in () if found.error else (found.short.replace(" +lax", ""), found.script):
             await goal.close(script, heartbeats=10_000)
-    if not goal.history:
+    if not goal.history or not goal.definitions:
         yield 6
         found = await goal.check("exact?", heartbeats=60_000)
         if not found.error and found.script != "exact?":

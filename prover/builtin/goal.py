@@ -145,6 +145,13 @@ class Goal:
             yield from hypothesis.type.walk()
 
     @cached_property
+    def delay(self) -> float:
+        """What the dearer closers pay where the goal should first be divided, or needs induction."""
+        recurs = self.own_calls(self.target.walk(), recursive=True)
+        untried = bool(recurs) and not {"induction", "laws", "split"} & set(self.history)
+        return 1.0 * self.target.calls("And", "Iff") + 0.6 * untried
+
+    @cached_property
     def ground(self) -> list[Term]:
         """The subterms that mention no bound variable, each once."""
         return [t for t in dict.fromkeys(self.subterms()) if t.free <= self.names]

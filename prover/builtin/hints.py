@@ -6,7 +6,7 @@ from itertools import product
 from prover.builtin.goal import Goal, Local, Rounds
 from prover.builtin.library import instances, stock
 from prover.builtin.library.instances import Instance
-from prover.builtin.terms import Kind, Term, literal, make
+from prover.builtin.terms import Kind, Term, literal, make, unused
 
 MAX_HINTS = 28
 MAX_VALUES = 6
@@ -31,13 +31,32 @@ def _is_halved(power: Term, goal: Goal) -> bool:
     return any(half.args[0] == power.args[-1] for half in halves)
 
 
+async def sorting(goal: Goal) -> Rounds:
+    """State what `mergeSort` does, so that the other moves can work with it."""
+    sorts = [t for t in goal.ground if t.calls("List.mergeSort") and len(t.args) == 2]
+    if not sorts or "sorting" in goal.history or not goal.shelf.has("List.mergeSort_perm"):
+        return
+    yield 0.15
+    texts = await goal.print([part for found in sorts[:2] for part in found.args])
+    lines = []
+    for index, (xs, le) in enumerate(zip(texts[::2], texts[1::2], strict=True)):
+        if xs and le:
+            order, same = (unused(f"{stem}{index or ''}", goal.names) for stem in ("sorted", "perm"))
+            xs, le = argument(xs), argument(le)
+            lines.append(f"have {same} := List.mergeSort_perm {xs} {le}")
+            lines.append(f"have {order} : (List.mergeSort {xs} {le}).Pairwise _ :=")
+            lines.append("  List.pairwise_mergeSort (by grind) (by grind) _")
+    if lines:
+        await goal.step("\n".join(lines), kind="sorting", cost=0.1)
+
+
 async def instantiate(goal: Goal) -> Rounds:
     """Each universal hypothesis at the goal's own terms."""
     if goal.target.kind == Kind.FORALL:
         return
     found = [hint for hypothesis in goal.hypotheses for hint in _instances(hypothesis, goal)]
     if found:
-        yield 0.9
+        yield 0.9 + goal.delay
         await _close_with(goal, [hint for _, hint in sorted(found, key=lambda pair: pair[0])])
 
 

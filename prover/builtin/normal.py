@@ -1,10 +1,12 @@
 """Level 2: steps that rewrite a goal into another form of itself."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 from prover.builtin.goal import Definition, Goal, Rounds
 from prover.builtin.library import forms, stock
 from prover.builtin.library.stock import Stock
+from prover.search.checker import Outcome
 from prover.search.script import call
 
 
@@ -14,20 +16,26 @@ async def unfold(goal: Goal) -> Rounds:
         return
     plain = [d for d in goal.definitions.values() if not d.recursive]
     yield 0.1
-    if script := await _rewriting(goal, forms.NORMAL, stock.NORMAL, plain):
-        await _rewrite(goal, script, kind="unfold", cost=0.05)
+    script = await _rewriting(goal, forms.NORMAL, stock.NORMAL, plain)
+    scripts = [script]
+    claims = [d for d in plain if d.is_claim or "Decidable.decide" in d.symbols]
+    if "decide_eq_true_eq" in script and claims != plain:
+        # Unfolding under `decide` leaves its instance behind, and then no lemma matches it.
+        scripts.append(f"{await _rewriting(goal, forms.NORMAL, stock.NORMAL, claims)}\n{script}")
+    if script and not await _rewrite(goal, scripts, kind="unfold", cost=0.05):
+        await _rewrite(goal, [await _rewriting(goal, [], [], plain)], kind="unfold", cost=0.05)
 
 
 async def simplify(goal: Goal) -> Rounds:
     """`simp_all` knows far more lemmas than `grind`, which can often finish what it leaves."""
     if "simp" in goal.history[:2]:
         return
-    yield 0.6
+    yield 0.6 + goal.delay
     definitions = [d.spelling for d in goal.definitions.values() if d.guarded]
     for tactic in ("simp_all", "simp"):
         if await goal.step(call(tactic, definitions), kind="simp", cost=0.1, heartbeats=2000):
             return
-        yield 1.2
+        yield 1.2 + goal.delay
 
 
 async def change_view(goal: Goal) -> Rounds:
@@ -35,16 +43,22 @@ async def change_view(goal: Goal) -> Rounds:
     if "view" in goal.history[:3] or goal.own_calls(goal.target.walk(), recursive=False):
         return
     for rules, extra, cost in ((forms.NUMERIC, stock.NUMERIC, 0.7), (forms.BY_INDEX, [], 1.0)):
-        yield cost
+        yield cost + goal.delay
         if script := await _rewriting(goal, rules, extra):
-            await _rewrite(goal, script, kind="view", cost=0.4)
+            await _rewrite(goal, [script], kind="view", cost=0.4)
 
 
-async def _rewrite(goal: Goal, script: str, *, kind: str, cost: float) -> None:
-    """Take the step unless none of its rules fires. `simp only` alone is no progress."""
-    outcome = await goal.check(script, heartbeats=10_000, closes=False)
-    if not outcome.error and ("[" in outcome.script or not outcome.goals):
-        await goal.step(outcome.script, kind=kind, cost=cost)
+async def _rewrite(goal: Goal, scripts: Sequence[str], *, kind: str, cost: float) -> bool:
+    """Take the step that leaves the least. `simp only` with no rule that fires is no progress."""
+    outcomes = [await goal.check(s.strip(), heartbeats=10_000, closes=False) for s in scripts if s]
+    best = min(outcomes, key=_size, default=None)
+    if best is None or best.error or (best.goals and "[" not in best.script):
+        return False
+    return await goal.step(best.script, kind=kind, cost=cost)
+
+
+def _size(outcome: Outcome) -> float:
+    return math.inf if outcome.error else sum(left["footprint"] for left in outcome.goals)
 
 
 async def _rewriting(

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from prover.builtin.goal import Goal, Rounds
-from prover.builtin.terms import Kind, Term, literal, make
+from prover.builtin.terms import Kind, Term, literal, make, var
 
 MAX_ATOMS = 8
 MAX_CANDIDATES = 70
@@ -74,6 +74,11 @@ def _built(goal: Goal, claim: Term, plain: Sequence[Term]) -> Iterator[Term]:
         for template, values in product(templates.split("; "), product(*pools)):
             yield make(template, *values, type=type)
 
+    # A function that comes full circle is undone by more of itself.
+    for image in claim.walk():
+        if image.type == type and image.args == (var(claim.name),):
+            for atom in varying[:2]:
+                yield from (once := image.having(atom), image.having(once))
     if type in ("Nat", "Int"):
         products = (t.args for t in claim.walk() if t.calls("HMul.hMul"))
         factors = [f for pair in products for f in pair if f.free <= goal.names and f.type == type]

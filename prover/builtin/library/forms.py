@@ -47,16 +47,15 @@ _STRINGS = [
         ← String.length_toList, String.toList_append, String.toList_push, String.toList_singleton,
         String.toList_map, String.toList_join, String.toList_intercalate, String.all_bool_eq,
         String.all_prop_eq, String.contains_char_eq, String.contains_bool_eq,
-        String.contains_prop_eq, String.isEmpty_iff, String.toList_copy_take,
+        String.contains_prop_eq, String.any, String.isEmpty_iff, String.toList_copy_take,
         String.toList_copy_drop, Nat.toString_eq_repr, Nat.toList_repr"""),
     Rule("← String.ofList.eq_1", needs="String.mk"),
-    Rule("String.reduceToList", needs="String.toList"),
     Rule("← String.toList.eq_1", needs="String.data"),
 ]
 
 _SYNONYMS = _rules("""Int.ofNat_eq_natCast, Nat.max_eq_max, Nat.min_eq_min, Nat.pow_eq,
     Array.mkEmpty_eq, Array.empty, Array.emptyWithCapacity_eq, Array.eraseIdx!,
-    Array.length_toList, Array.getElem!_toList, List.head!_eq_getElem!, List.getLast!_eq_getElem!, List.mem_range,
+    Array.length_toList, Array.getElem_toList, Array.getElem!_toList, List.head!_eq_getElem!, List.getLast!_eq_getElem!, List.mem_range,
     List.mem_range'_1""")
 
 # Membership in a list that is built from another, as a claim about that one.
@@ -107,6 +106,7 @@ NUMERIC = [
             {word}.toNat_add, {word}.toNat_sub, {word}.toNat_mul, {word}.toNat_div,
             {word}.toNat_mod, {word}.toNat_and, {word}.toNat_or, {word}.toNat_shiftRight""")
     ),
+    Rule("String.reduceToList", needs="String.toList Membership.mem/Char"),
     *_rules("BitVec.le_def, BitVec.lt_def, BitVec.toNat_and, BitVec.toNat_or"),
     *(rule for word in WORDS for rule in _rules("ge_iff_le, gt_iff_lt, ne_eq", f"LE.le/{word}")),
 ]

@@ -1,7 +1,7 @@
 """Facts about nonlinear terms, as instances: `grind` cannot match on arithmetic by itself."""
 
 from collections.abc import Iterator, Sequence
-from itertools import permutations
+from itertools import combinations, permutations
 
 from prover.builtin.terms import Kind, Term
 
@@ -76,12 +76,10 @@ def about(ground: Sequence[Term]) -> list[Instance]:
 
 def _groups(found: Sequence[Term]) -> Iterator[tuple[str, tuple[Term, ...]]]:
     for term in found:
-        left, right = term.args
-        square = left == right if term.calls("HMul.hMul") else right.name == "2"
-        if square and _key(term) in (("HMul.hMul", "Int"), ("HPow.hPow", "Int")):
-            yield _SQUARE, (left,)
-        else:
-            yield _OF_ONE[_key(term)], term.args
+        yield (_SQUARE, term.args[:1]) if _is_square(term) else (_OF_ONE[_key(term)], term.args)
+    squared = [t.args[0] for t in found if _is_square(t)]
+    for pair in combinations(squared, 2):
+        yield "Int.sq_nonneg ({0} - {1}), Int.sq_nonneg ({0} + {1})", pair
     for one, other in permutations(found, 2):
         type = one.args[0].type
         if one.calls("Dvd.dvd") and other.calls(f"{type}.gcd"):
@@ -103,6 +101,12 @@ def _pair(one: Term, other: Term, type: str) -> Iterator[tuple[str, tuple[Term, 
 
 def _key(term: Term) -> tuple[str, str]:
     return term.name, term.args[0].type
+
+
+def _is_square(term: Term) -> bool:
+    left, right = term.args
+    twice = term.calls("HMul.hMul") and left == right
+    return term.type == "Int" and (twice or (term.calls("HPow.hPow") and right.name == "2"))
 
 
 def _is_nonlinear(term: Term) -> bool:

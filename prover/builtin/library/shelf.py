@@ -29,7 +29,7 @@ class Shelf:
             if "error" in reply:
                 return cls({})
             _shelves[checker.session] = cls(
-                {name: (frozenset(a), frozenset(b)) for name, (a, b) in reply["found"].items()}
+                {name: (_needed(a), frozenset(b)) for name, (a, b) in reply["found"].items()}
             )
         return _shelves[checker.session]
 
@@ -60,6 +60,11 @@ class Shelf:
         if rule.text.startswith("←"):
             left, right = right, left
         return left | frozenset(rule.needs.split()), right
+
+
+def _needed(symbols: Iterable[str]) -> frozenset[str]:
+    """Without the type of a member, which a general lemma such as `all_eq_true` does not give."""
+    return frozenset(symbols) - {"Membership.mem/Nat"}
 
 
 def _name(entry: str) -> str:

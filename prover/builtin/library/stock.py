@@ -33,15 +33,6 @@ def _range(kind: str, ends: str, notation: str, elements: str) -> Stock:
     )
 
 
-def _sorted(type: str) -> Stock:
-    return _stock(
-        f"""sorted_mergeSort (xs : List {type}) : xs.mergeSort.Pairwise (· ≤ ·) := by
-  simpa using List.pairwise_mergeSort (le := fun a b : {type} => a ≤ b) (by grind) (by grind) xs""",
-        needs=f"List.mergeSort LE.le/{type}",
-        modifier="!",
-    )
-
-
 def _cased(change: str, test: str, sign: str) -> Stock:
     return _stock(
         f"""toNat_{change} (c : Char) :
@@ -103,8 +94,6 @@ NORMAL = [
 NUMERIC = [_cased("toLower", "isUpper", "+"), _cased("toUpper", "isLower", "-")]
 
 FACTS = [
-    _sorted("Nat"),
-    _sorted("Int"),
     _stock(
         """nodup_eraseDups {α : Type _} [BEq α] [LawfulBEq α] (xs : List α) :
     xs.eraseDups.Nodup := by
