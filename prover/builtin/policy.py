@@ -45,7 +45,7 @@ DISCOVERY: tuple[Move, ...] = (
 
 
 # After a step of these kinds the proof most likely lies below it, so the goal's other moves wait.
-_WAIT = {"rewrite": 1.0, "laws": 2.0, "generalise": 1.0, "unfold": 2.5, "premises": 3.0, "enter": 1.5, "range": 3.0, "invariant": 1.0, "induction": 0.7, "intro": 1.0}
+_WAIT = {"rewrite": 1.0, "laws": 2.0, "generalise": 1.0, "unfold": 2.5, "premises": 3.0, "enter": 1.5, "range": 3.0, "invariant": 1.0, "induction": 0.7, "intro": 1.0, "sorting": 2.0}
 
 
 class Builtin:
