@@ -45,20 +45,29 @@ async def check(session: Session, source: Source, patch: Patch, *, base: Documen
     return await _ask(session, source, text, base, seconds, hold=False, written=written)
 
 
+async def compile_to(
+    session: Session, source: Source, text: str, olean: Path, *, base: Document
+) -> None:
+    """Write the constants that `text` declares to `olean`, even if some of it does not compile."""
+    fields = _request(source, text, base)
+    await session.ask("elaborate", seconds=LIMIT_SECONDS, hold=False, olean=str(olean), **fields)
+
+
+def _request(source: Source, text: str, base: Document | None) -> Json:
+    return {
+        "text": text.removeprefix(BOM),
+        "path": str(source.path),
+        "module": source.module,
+        "setup": source.setup,
+        "base": base and base.id,
+    }
+
+
 async def _ask(
     session: Session, source: Source, text: str, base: Document | None, seconds: float, **more: Any
 ) -> Document:
     busy = session.busy
-    reply = await session.ask(
-        "elaborate",
-        seconds=seconds,
-        text=text.removeprefix(BOM),
-        path=str(source.path),
-        module=source.module,
-        setup=source.setup,
-        base=base and base.id,
-        **more,
-    )
+    reply = await session.ask("elaborate", seconds=seconds, **_request(source, text, base), **more)
     lines = Lines(text)
     if fatal := reply.get("fatal"):
         problem = _message(fatal[0], lines)

@@ -90,6 +90,14 @@ class Gate:
         trial.accepted = list(beside)
         await trial.admit(lane, [candidate])
 
+    async def narrowed(self, lane: Lane, kept: Sequence[Candidate]) -> "Gate":
+        """A gate that has accepted those of `kept` which still pass without the others."""
+        gate = Gate(self._document, self._axioms)
+        for candidate in kept:
+            candidate.spelling = None
+        await gate._admit(lane, list(kept))
+        return gate
+
     def _completed(
         self, candidates: Sequence[Candidate], beside: Sequence[Candidate]
     ) -> list[Candidate]:

@@ -4,12 +4,17 @@ import asyncio
 import math
 import time
 from collections.abc import Callable
+from contextlib import AsyncExitStack
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from prover.builtin.policy import Builtin
 from prover.document import repair, triage, verdict
+from prover.document.audit import audit
 from prover.document.draft import Context
 from prover.document.elaborate import elaborate
-from prover.document.gate import Candidate, Gate, Lane, Ruling
+from prover.document.gate import Candidate, Gate, Lane
 from prover.document.names import words
 from prover.document.schedule import Schedule
 from prover.document.task import Task
@@ -27,23 +32,40 @@ async def prove_file(
 ) -> FileReport:
     """Work on `text`, by default the file's own, and write nothing.
 
+    A sandboxed source is not trusted, so its proofs are audited as well as gated.
     Raises `InputError` if its imports cannot be loaded.
     """
     deadline = time.monotonic() + (math.inf if options.deadline is None else options.deadline)
     text = source.path.read_bytes().decode() if text is None else text
-    on_event = on_event or (lambda _: None)
-    async with source.session() as session:
+    tell = on_event or (lambda _: None)
+    async with AsyncExitStack() as stack:
+        scratch = None
+        if sandbox := source.runner.sandbox:
+            scratch = Path(stack.enter_context(TemporaryDirectory(prefix="lemmabot-"))).resolve()
+            runner = replace(source.runner, sandbox=sandbox.also_writing(scratch))
+            source = replace(source, runner=runner)
+        session = await stack.enter_async_context(source.session())
         document = await elaborate(session, source, text)
         lane = Lane(session, source, document)
         builtin = [Builtin(decompose=options.decompose)] if options.builtin else []
         stop = options.stop or asyncio.Event()
         context = Context(options, document, [*builtin, *options.policies], words(text), stop)
         tasks, skipped = await _plan(context, lane)
+        unaudited: list[Event] = []
+
+        def announce(event: Event) -> None:
+            proved = isinstance(event, Result) and event.status is Status.PROVED
+            (unaudited.append if proved and scratch else tell)(event)
+
         for result in skipped:
-            on_event(result)
-        schedule = Schedule(context, tasks, on_event)
+            tell(result)
+        schedule = Schedule(context, tasks, announce)
         await schedule.run(lane, deadline)
-        after = await _compose(options, lane, schedule.gate, tasks)
+        gate = schedule.gate
+        gate = await _audit(options, lane, gate, tasks, scratch) if scratch else gate
+        for event in unaudited:
+            tell(event)
+        after = await _compose(options, lane, gate, tasks)
     errors = [message for message in document.messages if message.is_error]
     return FileReport(
         path=source.path,
@@ -69,16 +91,28 @@ async def _plan(context: Context, lane: Lane) -> tuple[list[Task], list[Result]]
     return tasks, skipped
 
 
+async def _audit(
+    options: Options, lane: Lane, gate: Gate, tasks: list[Task], scratch: Path
+) -> Gate:
+    """Withdraw the proofs that the compiled module does not bear out, and those that use them."""
+    results = {task.declaration.keyword: task.result for task in tasks}
+    while failures := await audit(lane, gate.accepted, options.allowed_axioms, scratch):
+        earlier = gate.accepted
+        gate = await gate.narrowed(lane, [each for each in earlier if each not in failures])
+        for candidate in set(earlier) - set(gate.accepted):
+            why = failures.get(candidate, "it uses a proof that failed")
+            verdict.withdraw(results[candidate.declaration.keyword], why)
+    return gate
+
+
 async def _compose(options: Options, lane: Lane, gate: Gate, tasks: list[Task]) -> str:
     """The file's new text: without the proofs held back, and with skeletons if they are wanted."""
-    proved = [task for task in tasks if task.result.status is Status.PROVED]
-    if options.hold and (held := [task for task in proved if options.hold(task.result)]):
-        gate = Gate(lane.document, options.allowed_axioms)
-        kept = {t: Candidate(t.declaration, t.result.edits) for t in proved if t not in held}
-        await gate.admit(lane, list(kept.values()))
-        for task in proved:
-            task.result.held = task not in kept or kept[task].ruling is not Ruling.ACCEPTED
-            task.result.edits = task.result.edits if task.result.held else kept[task].edits
+    proved = {t.candidate: t.result for t in tasks if t.candidate and t.candidate in gate.accepted}
+    kept = [each for each, result in proved.items() if not (options.hold and options.hold(result))]
+    if len(kept) < len(proved):
+        gate = await gate.narrowed(lane, kept)
+        for candidate, result in proved.items():
+            result.held, result.edits = candidate not in gate.accepted, candidate.edits
     if options.partial:
         skeletons = [
             Candidate(task.declaration, task.result.edits, unfinished=True)

@@ -60,6 +60,11 @@ def from_ruling(result: Result, candidate: Candidate, draft: Draft) -> None:
         result.proofs = [replace(proof, rests_on=candidate.unproved) for proof in proofs]
 
 
+def withdraw(result: Result, why: str) -> None:
+    result.status, result.reason = Status.OPEN, f"A proof failed the audit: {why}."
+    result.proofs, result.edits, result.axioms, result.remarks = [], [], [], []
+
+
 def unsettled(
     result: Result, declaration: Declaration, draft: Draft, names: Names, refusals: Sequence[str]
 ) -> None:

@@ -1,4 +1,5 @@
 import Bridge.State
+import Bridge.Document.Audit
 import Bridge.Document.Report
 import Bridge.Refute.Requests
 import Bridge.Goal.Tactic
@@ -18,6 +19,7 @@ def forget : Handler := fun request => do
 
 def handlers : List (String × Handler) := [
   ("forget", forget),
+  ("audit", Document.auditHandler),
   ("elaborate", Document.elaborateHandler),
   ("test", Refute.testGoals),
   ("evaluate", Refute.evaluateTerms),

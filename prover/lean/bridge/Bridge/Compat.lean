@@ -32,6 +32,22 @@ def runCommand (input : Parser.InputContext) (stx : Syntax) (state : Command.Sta
   let trees := state.infoState.substituteLazy.get.trees.toArray
   return ({ state with messages := {}, snapshotTasks := #[], infoState := {} }, messages, trees)
 
+/-- Writes the file's imports and constants, private ones included, as one `.olean`. -/
+def writeConstants (env : Environment) (path : System.FilePath) : IO Unit := do
+  let constants := env.constants.foldStage2 (fun all _ info => all.push info) #[]
+  saveModuleData path (.mkSimple path.toString)
+    { (default : ModuleData) with imports := env.header.imports, constants }
+
+/-- Reads a compiled module with its private part, from where Lake's `setup` says that it is. -/
+def readModule (setup : Json) (module : Name) : IO ModuleData := do
+  let listed := (fromJson? setup : Except _ ModuleSetup).toOption.bind (·.importArts.find? module)
+  let mut parts := listed.elim #[] (·.oleanParts true)
+  if parts.size < 3 then
+    let main ← parts[0]?.getDM (findOLean module)
+    parts ← #[.exported, .server, .private].map (OLeanLevel.adjustFileName main) |>.filterM (·.pathExists)
+  let some (data, _) := (← readModuleDataParts parts).back? | throw (.userError s!"{module} is not built")
+  return data
+
 /-- The environment as a proof sees it, private declarations included. -/
 def privateView (env : Environment) : Environment := env.setExporting false
 

@@ -131,7 +131,7 @@ private def vet (file : Elaborated) (written : Array (Array (Nat × Nat))) : Arr
 /--
 Elaborates `text`. With `hold`, the file and the goals at or below `firstLine` are held. Without,
 it is elaborated as a build would and compared with the held file `base`, and the ranges `written`
-are vetted.
+are vetted. With `olean`, its constants are only written there.
 -/
 def elaborateHandler : Handler := fun request => do
   let id : String ← field request "id"
@@ -143,6 +143,9 @@ def elaborateHandler : Handler := fun request => do
   let file ← match ← (elaborate input module (request.getObjValD "setup") plan).run with
     | .ok file => pure file
     | .error log => return json% { held: false, fatal: $(← log.toArray.mapM (messageJson ·)) }
+  if let some path := fieldD request "olean" (none : Option String) then
+    Compat.writeConstants file.last.env path
+    return json% { held: false }
   if hold then documents.hold id file
   let report : ReportM _ := file.declarations.mapIdxM fun index declaration =>
     let wanted := fieldD request "firstLine" 0 ≤ (input.fileMap.toPosition declaration.range.stop).line
