@@ -27,3 +27,7 @@ class BridgeError(LemmabotError):
 
 class Interrupted(LemmabotError):
     """A Lean process died, or was killed for passing its limit on time, memory or output."""
+
+
+class Stopped(LemmabotError):
+    """The user or the deadline ended the run before there was anything to report."""

@@ -1,21 +1,25 @@
 """One way to finish a declaration: its holes, and the searches for them."""
 
 import asyncio
+import contextlib
 import time
-from collections.abc import Sequence
+from collections.abc import Coroutine, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from prover.document.elaborate import elaborate
 from prover.document.gate import Candidate, Lane
 from prover.document.model import Declaration, Document, Hole
 from prover.document.spelling import View
 from prover.document.text import Lines, Patch
+from prover.errors import Interrupted, Stopped
 from prover.options import Options
 from prover.results import Edit
 from prover.search.engine import Search
 from prover.search.policy import Attempt, Policy
 from prover.search.proof import Proof
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -85,9 +89,13 @@ async def view_of(
 class Draft:
     """The declaration with `edits` made: a repair's cuts, and the holes filled so far."""
 
-    def __init__(self, context: Context, declaration: Declaration, edits: list[Edit]) -> None:
+    def __init__(
+        self, context: Context, declaration: Declaration, edits: list[Edit], recalled: list[Proof]
+    ) -> None:
+        self._recalled = list(recalled)
         self._context, self._declaration = context, declaration
         self.edits = edits
+        self.searched = False
         self.filled: list[Proof] = []
         """The proofs that `edits` has in it."""
         self.view: View | None = None
@@ -130,6 +138,9 @@ class Draft:
         holes = self.view.declaration.holes
         ready = [hole for hole in holes if not hole.waits] or holes
         self.goals = [Goal(hole, held) for hole in ready for held in hole.goals]
+        if not proofs:
+            proofs += self._recalled[: len(self.goals)]
+            del self._recalled[: len(self.goals)]
         if len(proofs) == len(self.goals):
             for goal, proof in zip(self.goals, proofs, strict=True):
                 goal.given = proof
@@ -143,8 +154,12 @@ class Draft:
             share = (deadline - time.monotonic()) / (len(waiting) - index)
             if share <= 0 or self._context.stop.is_set() or not self.wants_time:
                 return
+            self.searched = True
             goal.search = goal.search or self._new_search(lane, goal)
-            await _run(goal.search, min(share, seconds_each), self._context.stop)
+            try:
+                await unless_stopped(goal.search.run(min(share, seconds_each)), self._context.stop)
+            except Stopped:
+                await goal.search.run(0)
 
     async def reject(self, error: str) -> None:
         """The gate refused the proofs, and does not know which of them is to blame."""
@@ -172,7 +187,8 @@ class Draft:
             trees = [goal.search.tree if goal.search else None for goal in self.goals]
             self.material = [await gather(tree) if tree else None for tree in trees]
         for search in searches:
-            await search.close()
+            with contextlib.suppress(Interrupted):
+                await search.close()
             self.attempts += search.attempts
         self.trees = [search.tree.as_json() for search in searches if search.tree] or self.trees
         for goal in self.goals:
@@ -192,15 +208,17 @@ class Draft:
         )
 
 
-async def _run(search: Search, seconds: float, stop: asyncio.Event) -> None:
-    running = asyncio.create_task(search.run(seconds))
-    stopping = asyncio.create_task(stop.wait())
+async def unless_stopped(
+    work: Coroutine[Any, Any, T], stop: asyncio.Event, seconds: float | None = None
+) -> T:
+    """Raises `Stopped`, and cancels the work, once `stop` is set or the time is up."""
+    running, stopping = asyncio.create_task(work), asyncio.create_task(stop.wait())
     try:
-        await asyncio.wait([running, stopping], return_when=asyncio.FIRST_COMPLETED)
+        first = asyncio.FIRST_COMPLETED
+        await asyncio.wait([running, stopping], timeout=seconds, return_when=first)
     finally:
         stopping.cancel()
         unfinished = running.cancel()
     if unfinished:
-        await search.run(0)
-    else:
-        running.result()
+        raise Stopped("The run was stopped.")
+    return running.result()

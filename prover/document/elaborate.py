@@ -95,6 +95,7 @@ def _hole(reply: Json, lines: Lines) -> Hole:
         goals=tuple(reply["goals"]),
         anchor=lines.offset(reply["anchor"]),
         spare=tuple(dict.fromkeys(reply["spare"])),
+        shown=reply["shown"],
         needs=frozenset(reply["needs"]),
         **{key: reply[key] for key in ("tactic", "data", "bare", "alone", "crowded", "waits")},
     )
@@ -132,5 +133,6 @@ def _outline(reply: Json, lines: Lines) -> Outline:
         blocks=[[lines.span(step) for step in block] for block in reply["blocks"]],
         arms=[[lines.span(arm) for arm in arms] for arms in reply["arms"]],
         values=[lines.span(value) for value in reply["values"]],
+        arguments=[lines.span(argument) for argument in reply["arguments"]],
         body=reply["body"] and lines.span(reply["body"]),
     )

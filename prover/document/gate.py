@@ -1,7 +1,8 @@
 """The gate: nothing counts as proved until the file's final text has been elaborated afresh."""
 
+import itertools
 from collections import defaultdict
-from collections.abc import Sequence, Set
+from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -132,20 +133,28 @@ class Gate:
         except Interrupted as error:
             return Ruling.REFUSED, str(error)
         found, remarks, stray = _sort_messages(lane.document, patch, after, batch)
-        # Later declarations fail when a signature changes, through no fault of their own.
-        changed = {owner.keyword for name in after.changed if (owner := self._document.owner(name))}
-        altered = [each for each in batch if each.declaration.keyword in changed]
-        altered = batch if after.changed and len(batch) == 1 else altered
-        for candidate in altered or found:
+        suspects = self._suspects(batch, found, after.changed)
+        for candidate in suspects:
             _revise(candidate, patch, found.get(candidate, []))
-        if altered or found:
+        if suspects:
             return None
         if after.changed:
             return Ruling.REFUSED, f"it changes the meaning of `{after.changed[0]}`"
         if stray:
             line = lane.document.lines.line(patch.back(stray[0].span.start))
-            return Ruling.BARRED, f"a proof of it breaks line {line}: {stray[0].headline}"
-        rulings = {each: self._judge(each, patch, after) for each in everyone}
+            return Ruling.BARRED, f"writing it breaks line {line} ({stray[0].headline})"
+        helpers: dict[Edit, list[Declaration]] = defaultdict(list)
+        for declaration in after.declarations:
+            if written := patch.writer(declaration.keyword):
+                helpers[written[0]].append(declaration)
+        rulings = {
+            each: self._judge(
+                each,
+                after.declaration_at(patch.forward(each.declaration.keyword)),
+                [helper for edit in each.edits for helper in helpers[edit]],
+            )
+            for each in everyone
+        }
         if any(rulings[each] for each in self.accepted):
             return Ruling.REFUSED, "it spoils a proof that had passed"
         if not any(rulings.values()):
@@ -160,31 +169,46 @@ class Gate:
                 candidate.beside = len(self.accepted)
         return None
 
+    def _suspects(
+        self, batch: list[Candidate], faulty: Collection[Candidate], changed: Sequence[str]
+    ) -> list[Candidate]:
+        """Once a declaration is changed or gone, those below it may fail for that alone."""
+        if not changed:
+            return list(faulty)
+        owners = {owner.keyword for name in changed if (owner := self._document.owner(name))}
+        above = list(itertools.takewhile(lambda candidate: candidate not in faulty, batch))
+        altered = [each for each in above if each.declaration.keyword in owners]
+        return batch if len(batch) == 1 else altered or batch[len(above) : len(above) + 1]
+
     def _judge(
-        self, candidate: Candidate, patch: Patch, after: Document
+        self, candidate: Candidate, now: Declaration | None, helpers: Sequence[Declaration]
     ) -> tuple[Ruling, str] | None:
-        """What is wrong with the declaration's axioms."""
-        now = after.declaration_at(patch.forward(candidate.declaration.keyword))
+        """What is wrong with the axioms of the declaration and its helpers."""
         if not now or not now.exists or now.name != candidate.declaration.name:
             return Ruling.REFUSED, "the declaration is gone"
         if candidate.unfinished:
             return None
-        candidate.axioms, candidate.unproved = now.axioms, now.unproved
-        if now.unfinished and (partners := self._partners(candidate.declaration)):
-            candidate.unproved |= partners
-        elif now.unfinished or ("sorryAx" in now.axioms and not now.unproved):
-            return Ruling.BARRED, "it has a `sorry` that is not written as a hole"
-        if foreign := now.axioms - self._axioms - {"sorryAx"}:
+        if any(helper.unfinished for helper in helpers):
+            return Ruling.REFUSED, "a helper theorem is not proved"
+        candidate.axioms = now.axioms.union(*(helper.axioms for helper in helpers))
+        candidate.unproved = now.unproved.union(*(helper.unproved for helper in helpers))
+        if foreign := candidate.axioms - self._axioms - {"sorryAx"}:
             return Ruling.BARRED, f"it depends on the axiom `{min(foreign)}`"
-        return (Ruling.CONDITIONAL, "") if now.unfinished or "sorryAx" in now.axioms else None
+        if not now.unfinished and "sorryAx" not in candidate.axioms:
+            return None
+        blamed = self._partners(candidate.declaration) if now.unfinished else candidate.unproved
+        if not blamed:
+            return Ruling.BARRED, "a `sorry` is left that is not written as a hole"
+        candidate.unproved |= blamed
+        return Ruling.CONDITIONAL, ""
 
-    def _partners(self, declaration: Declaration) -> set[str]:
+    def _partners(self, declaration: Declaration) -> frozenset[str]:
         """The others with holes in its `mutual` block, whose proofs Lean merges with its own."""
-        return {
+        return frozenset(
             other.name
             for other in self._document.declarations
             if other.command == declaration.command and other.holes
-        } - {declaration.name}
+        ) - {declaration.name}
 
 
 def _sort_messages(

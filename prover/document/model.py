@@ -31,7 +31,7 @@ class Message:
 
     @property
     def headline(self) -> str:
-        return " ".join(self.text.partition("\n\n")[0].split())[:200]
+        return " ".join(self.text.partition("\n\n")[0].split())[:200].rstrip(".:")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +54,8 @@ class Hole:
     """Where the step, arm, field or declaration around it starts."""
     spare: tuple[str, ...]
     """Section hypotheses in scope, which would enter the signature if a proof used them."""
+    shown: str | None
+    """Its goal, if Lean only learns that from later steps and a proof has to say it."""
     waits: bool
     """Its goal mentions another `sorry` of the declaration."""
     needs: frozenset[str]
@@ -74,6 +76,7 @@ class Outline:
     """The arms of each `match`, `cases` and `induction`."""
     values: list[Span]
     """The terms after `:=`, `=>` and `from`."""
+    arguments: list[Span]
     body: Span | None
     """All that follows the statement."""
 
@@ -153,4 +156,8 @@ class Document:
         return {each.name: each for each in self.declarations if each.name != "example"}
 
     def errors_in(self, span: Span) -> list[Message]:
-        return [m for m in self.messages if m.is_error and m.span.start in span]
+        return [error for error in self.errors if error.span.start in span]
+
+    @cached_property
+    def errors(self) -> list[Message]:
+        return [message for message in self.messages if message.is_error]

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from prover.builtin.policy import Builtin
 from prover.document import repair, triage, verdict
 from prover.document.audit import audit
-from prover.document.draft import Context
+from prover.document.draft import Context, unless_stopped
 from prover.document.elaborate import elaborate
 from prover.document.gate import Candidate, Gate, Lane
 from prover.document.names import words
@@ -33,7 +33,8 @@ async def prove_file(
     """Work on `text`, by default the file's own, and write nothing.
 
     A sandboxed source is not trusted, so its proofs are audited as well as gated.
-    Raises `InputError` if its imports cannot be loaded.
+    Raises `InputError` if its imports cannot be loaded, and `Stopped` if the run ends before Lean
+    has read it.
     """
     deadline = time.monotonic() + (math.inf if options.deadline is None else options.deadline)
     text = source.path.read_bytes().decode() if text is None else text
@@ -45,10 +46,10 @@ async def prove_file(
             runner = replace(source.runner, sandbox=sandbox.also_writing(scratch))
             source = replace(source, runner=runner)
         session = await stack.enter_async_context(source.session())
-        document = await elaborate(session, source, text)
+        stop = options.stop or asyncio.Event()
+        document = await unless_stopped(elaborate(session, source, text), stop, options.deadline)
         lane = Lane(session, source, document)
         builtin = [Builtin(decompose=options.decompose)] if options.builtin else []
-        stop = options.stop or asyncio.Event()
         context = Context(options, document, [*builtin, *options.policies], words(text), stop)
         tasks, skipped = await _plan(context, lane)
         unaudited: list[Event] = []
@@ -66,13 +67,12 @@ async def prove_file(
         for event in unaudited:
             tell(event)
         after = await _compose(options, lane, gate, tasks)
-    errors = [message for message in document.messages if message.is_error]
     return FileReport(
         path=source.path,
         before=text,
         after=after,
         results=sorted([*skipped, *(task.result for task in tasks)], key=lambda r: r.line),
-        errors=[f"{source.path}:{error.line}: {error.headline}" for error in errors],
+        errors=[f"{source.path}:{error.line}: {error.headline}" for error in document.errors],
     )
 
 

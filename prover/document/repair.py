@@ -1,15 +1,18 @@
 """Turning a proof that no longer compiles into one with holes, keeping the steps that work."""
 
 import re
+import time
 from collections.abc import Iterator
 
 from prover.document.draft import Context, view_of
 from prover.document.gate import Lane
 from prover.document.model import Declaration, Message, Outline
 from prover.document.text import Patch, Span, column, newline_near
+from prover.errors import Interrupted
 from prover.results import Edit
 
 MAX_CUTS = 24
+MIN_SECONDS = 10
 
 _MISSING_ARM = re.compile(r"[Aa]lternative [`'](\S+?)[`'] has not been provided")
 _MISSING_CASES = re.compile(r"[Mm]issing cases:\n(.*)", re.DOTALL)
@@ -37,12 +40,13 @@ async def openings(context: Context, lane: Lane, declaration: Declaration) -> li
 async def _cut_errors(context: Context, lane: Lane, declaration: Declaration) -> list[Edit] | None:
     edits: list[Edit] = []
     now, errors = declaration, lane.document.errors_in(declaration.span)
+    deadline = time.monotonic() + max(context.options.budget / 2, MIN_SECONDS)
     for _ in range(MAX_CUTS):
-        if not errors or not now.outline:
+        if not errors or not now.outline or time.monotonic() > deadline or context.stop.is_set():
             break
         patch = Patch(lane.document.text, edits)
         error = min(errors, key=lambda error: (_is_unsolved(error), error.span.start))
-        for cut, is_guess in _cuts(patch.text, now.outline, error):
+        for cut, is_guess in _cuts(patch.text, now.outline, error, is_program=not now.statement):
             seen = await _look(context, lane, declaration, patch.then([cut]))
             after = Patch(patch.text, [cut])
             others = {after.forward(e.span.start) for e in errors if e is not error} - {cut.start}
@@ -58,7 +62,11 @@ async def _look(
     context: Context, lane: Lane, declaration: Declaration, edits: list[Edit]
 ) -> tuple[Declaration, list[Message]] | None:
     """The edited declaration and its errors, unless the edits cut out data."""
-    if not (seen := await view_of(context, lane, declaration, edits)):
+    try:
+        seen = await view_of(context, lane, declaration, edits)
+    except Interrupted:
+        return None
+    if not seen:
         return None
     view, document = seen
     await lane.session.forget([document.id])
@@ -67,13 +75,16 @@ async def _look(
     return view.declaration, document.errors_in(view.declaration.span)
 
 
-def _cuts(text: str, outline: Outline, error: Message) -> Iterator[tuple[Edit, bool]]:
+def _cuts(
+    text: str, outline: Outline, error: Message, *, is_program: bool
+) -> Iterator[tuple[Edit, bool]]:
     """Ways to be rid of `error`, smallest first, each with whether it is only a guess.
 
     A guess counts only if it causes no other error.
     """
     at = error.span.start
     parts: list[tuple[Span, list[Span] | None]] = [(value, None) for value in outline.values]
+    parts += [(argument, None) for argument in outline.arguments if is_program]
     parts += [(item, group) for group in outline.blocks + outline.arms for item in group]
     around = sorted((p for p in parts if p[0].start <= at < p[0].end), key=lambda p: _size(p[0]))
     end = around[0][0].end if around else error.span.end
@@ -83,7 +94,8 @@ def _cuts(text: str, outline: Outline, error: Message) -> Iterator[tuple[Edit, b
         block := _first_within(outline.blocks, at, max(end, error.span.end))
     ):
         if len(block) > 1:
-            yield _append(text, block, ["sorry"] * error.text.count("⊢")), True
+            hole = "· sorry" if text[block[-1].start] == "·" else "sorry"
+            yield _append(text, block, [hole] * error.text.count("⊢")), True
         yield _edit(text, block[-1], "sorry"), True
         yield _append(text, block, ["all_goals sorry"]), True
     for part, group in around:

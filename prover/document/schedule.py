@@ -4,12 +4,13 @@ import asyncio
 import math
 import time
 from collections.abc import Callable, Sequence
-from contextlib import AsyncExitStack
 
 from prover.document.draft import Context
 from prover.document.elaborate import elaborate
 from prover.document.gate import Candidate, Gate, Lane
 from prover.document.task import Task
+from prover.errors import Interrupted
+from prover.lean.session import Session
 from prover.results import Event, Started
 from prover.search.engine import HEAD_START_SECONDS
 
@@ -42,26 +43,34 @@ class Schedule:
     async def run(self, lane: Lane, deadline: float) -> None:
         """Give every task its result. `deadline` is on the monotonic clock."""
         self._deadline = deadline
-        async with AsyncExitStack() as sessions:
-            extra = min(self._context.options.jobs, len(self._tasks)) - 1
-            workers = [asyncio.create_task(self._work(lane)) for _ in range(self._slots)]
-            workers += [asyncio.create_task(self._join(lane, sessions)) for _ in range(extra)]
-            try:
-                done, _ = await asyncio.wait(workers, return_when=asyncio.FIRST_COMPLETED)
-                done.pop().result()
-            finally:
-                for worker in workers:
-                    worker.cancel()
-                await asyncio.gather(*workers, return_exceptions=True)
+        extra = min(self._context.options.jobs, len(self._tasks)) - 1
+        sessions = [lane.source.session() for _ in range(extra)]
+        workers = [asyncio.create_task(self._work(lane)) for _ in range(self._slots)]
+        workers += [asyncio.create_task(self._join(lane, session)) for session in sessions]
+        try:
+            done, _ = await asyncio.wait(workers, return_when=asyncio.FIRST_COMPLETED)
+            done.pop().result()
             for task in list(self._tasks):
                 await self._finish(task)
+        finally:
+            for worker in workers:
+                worker.cancel()
+            # With tasks left the run was cut short, and nothing should wait for Lean to answer.
+            for session in [*sessions, lane.session] if self._tasks else sessions:
+                await session.close()
+            await asyncio.gather(*workers, return_exceptions=True)
+            await asyncio.gather(*(task.close() for task in self._tasks), return_exceptions=True)
 
-    async def _join(self, first: Lane, sessions: AsyncExitStack) -> None:
+    async def _join(self, first: Lane, session: Session) -> None:
         await asyncio.sleep(SECOND_PROCESS_SECONDS)
-        source = first.source
-        session = await sessions.enter_async_context(source.session())
-        lane = Lane(session, source, await elaborate(session, source, first.document.text))
-        await asyncio.gather(*(self._work(lane) for _ in range(self._slots)))
+        try:
+            document = await elaborate(session, first.source, first.document.text)
+        except Interrupted:
+            await asyncio.Future()  # The first process can do all the work.
+        lane = Lane(session, first.source, document)
+        async with asyncio.TaskGroup() as workers:
+            for _ in range(self._slots):
+                workers.create_task(self._work(lane))
 
     async def _work(self, lane: Lane) -> None:
         """Returns when no worker has anything left to do."""
@@ -86,7 +95,7 @@ class Schedule:
         ready = (t for t in self._tasks if (t.turns < 2 or t.lane is lane) and self._is_ready(t))
         first = None
         for task in ready:
-            if task.recalled:
+            if task.can_replay:
                 return task
             if first is None or task.turns < first.turns:
                 first = task
@@ -98,7 +107,7 @@ class Schedule:
         if task in self._busy or (task.needs and not self._are_proved(task.needs)):
             return False
         over = self._context.stop.is_set() or time.monotonic() > self._deadline - 0.05
-        return bool(task.recalled and not task.is_final) or (not over and task.wants_time)
+        return task.can_replay or (not over and task.wants_time)
 
     def _are_proved(self, names: set[str]) -> bool:
         proved = {candidate.declaration.command for candidate in self.gate.accepted}
@@ -109,7 +118,7 @@ class Schedule:
 
     async def _take_turn(self, task: Task, lane: Lane) -> None:
         left, each = self._deadline - time.monotonic(), math.inf
-        replay = bool(task.recalled)
+        replay = task.can_replay
         if not task.turns and self._context.options.builtin:
             each = self._quick
             self._hurried.add(lane)
@@ -122,7 +131,7 @@ class Schedule:
         self._on_event(Started(file=where.file, line=where.line, declaration=where.declaration))
         await task.work(lane, self.gate, 0 if replay else left, seconds_each=each)
         task.turns += not replay
-        task.recalled = []
+        task.can_replay = False
         if task.is_final:
             await self._finish(task)
         self._busy.discard(task)

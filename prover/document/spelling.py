@@ -32,7 +32,8 @@ class View:
 class _Style:
     shared: int | None
     """Which goal's script serves all the goals of a hole. With None each has its own."""
-    clears: bool
+    prepared: bool
+    """Start by making Lean's goal the one that the search had."""
     guarded: bool
 
 
@@ -75,9 +76,9 @@ class Spelling:
     def _all_styles(self, separate: bool) -> Iterator[_Style]:
         most = max((len(set(proofs)) for _, proofs in self._proofs), default=1)
         for shared in (*range(0 if separate else min(most, MAX_SHARED_SCRIPTS)), None):
-            yield _Style(shared, clears=False, guarded=False)
-            yield _Style(shared, clears=True, guarded=False)
-        yield _Style(None, clears=True, guarded=True)
+            yield _Style(shared, prepared=False, guarded=False)
+            yield _Style(shared, prepared=True, guarded=False)
+        yield _Style(None, prepared=True, guarded=True)
 
     def _write(self) -> list[Edit]:
         scripts: list[tuple[Hole, str]] = []
@@ -89,7 +90,9 @@ class Spelling:
             chosen = [self._names.adopt(proof) for proof in chosen]
             used += chosen
             steps = [] if scripts else list(self._mentions)
-            if self._style.clears and hole.spare:
+            if self._style.prepared and hole.shown:
+                steps.append(f"show {hole.shown}")
+            if self._style.prepared and hole.spare:
                 steps.append(f"clear {' '.join(hole.spare)}")
             if len(chosen) == 1:
                 steps.append(chosen[0].script)

@@ -11,6 +11,7 @@ from prover.search.proof import Helper, Lemma
 
 WIDTH = 100
 _QUIET_MVCGEN = "set_option mvcgen.warning false in"
+_TAKES_WHAT_FOLLOWS = re.compile(r"\b(?:by|in|try|repeat|all_goals|any_goals)\b|[·|]|=>|--|\n ")
 _LAYOUT_MATTERS = re.compile(r"""\b(?:match|let|have|do|by)\b|["\n]|' '""")
 
 
@@ -66,6 +67,8 @@ def hang(prefix: str, script: str, at: int = 0) -> str:
 def _natural(text: str, hole: Hole, script: str, at: int) -> str:
     before = text[line_start(text, hole.span.start) : hole.span.start]
     first, last = not before.strip(" ·"), _ends_line(text, hole)
+    if not last and len(script) < WIDTH // 2 and not _TAKES_WHAT_FOLLOWS.search(script):
+        script = script.replace("\n", "; ")
     simple = "\n" not in script and ";" not in script
     long = "\n" in script or at + len(script) > WIDTH
     margin = 2 + max(column(text, hole.anchor), at if first else 0)

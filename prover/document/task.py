@@ -29,16 +29,17 @@ class Task:
         options = context.options
         self._context, self.declaration = context, declaration
         self._budget = options.budget * (options.share(declaration) if options.share else 1)
-        self._drafts = [Draft(context, declaration, edits) for edits in openings]
+        recalled = options.recall(declaration.key) if options.recall else None
+        skeleton = any(not helper.script for proof in recalled or () for helper in proof.helpers)
+        self.can_replay = recalled is not None and not skeleton
+        given = recalled if recalled and self.can_replay else []
+        self._drafts = [Draft(context, declaration, edits, given) for edits in openings]
         self._draft = self._drafts[0]
         self._names = Names(context.taken)
         self._offered: set[tuple[Draft, int, tuple[Proof, ...]]] = set()
         self._refusals: list[str] = []
-        self._tried_to_refute = False
+        self._tested = not declaration.statement
         self._above = 0
-        recalled = (options.recall and options.recall(declaration.key)) or []
-        finished = all(helper.script for proof in recalled for helper in proof.helpers)
-        self.recalled = list(recalled) if finished else []
         self.needs = self._outside({name for hole in declaration.holes for name in hole.needs})
         """Unfinished declarations that its goals mention, and that must be proved first."""
         self.result = verdict.blank(declaration)
@@ -53,10 +54,16 @@ class Task:
         return self._budget - self.result.seconds
 
     @property
+    def _is_pending(self) -> bool:
+        return self.candidate is not None and self.candidate.ruling is Ruling.PENDING
+
+    @property
     def wants_time(self) -> bool:
-        if self.is_final or (self.candidate and self.candidate.ruling is Ruling.PENDING):
+        if self.is_final or self._is_pending:
             return False
-        return self.seconds_left > MIN_SECONDS and any(d.wants_time for d in self._drafts)
+        doubtful = self.candidate is not None and not self._tested
+        searching = any(draft.wants_time for draft in self._drafts)
+        return self.seconds_left > MIN_SECONDS and (doubtful or searching)
 
     async def work(self, lane: Lane, gate: Gate, seconds: float, *, seconds_each: float) -> None:
         """Search for so long, `seconds_each` at most for a goal. Sets `candidate` on success."""
@@ -64,13 +71,8 @@ class Task:
         deadline = started + min(seconds, self.seconds_left)
         try:
             await self._refresh(lane, gate)
-            drafts = [draft for draft in self._drafts if draft.wants_time]
-            for index, draft in enumerate(drafts):
-                until = deadline - (deadline - time.monotonic()) * (1 - 1 / (len(drafts) - index))
-                if await self._work_on(draft, lane, gate, until, seconds_each):
-                    break
-                if seconds and await self._refute(lane, deadline):
-                    break
+            if not (self.candidate and await self._refute(lane, deadline)):
+                await self._work_on_drafts(lane, gate, deadline, seconds_each)
         except LemmabotError as error:
             self.result.status, self.result.reason = Status.OPEN, str(error)
             self.is_final = True
@@ -80,12 +82,10 @@ class Task:
         """Act on the gate's ruling. After a refusal there may be a new candidate at once."""
         assert self.candidate
         if self.candidate.ruling is Ruling.REFUSED:
-            self._refusals.append(self.candidate.error)
-            await self._draft.reject(self.candidate.error)
-            self.candidate, self.result.replayed = None, False
-            self.is_final = len(self._refusals) >= MAX_REFUSALS
-            if not self.is_final and self._draft.is_last_stage:
-                self._offer(self._draft)
+            await self._reject(self._draft, self.candidate.error)
+            self.candidate = None
+            if not self.is_final:
+                any(self._offer(draft) for draft in self._drafts if draft.is_last_stage)
         elif self.candidate.ruling is Ruling.CONDITIONAL:
             self._draft.doubt(self.candidate.unproved)
         else:
@@ -96,20 +96,25 @@ class Task:
         if self.result.status is not Status.REFUTED and not self.result.reason:
             if self.candidate:
                 verdict.from_ruling(self.result, self.candidate, self._draft)
-            elif self.lane is None or not (self.turns or self._refusals):
+                self.result.replayed = bool(self.result.proofs) and not self._draft.searched
+            elif not self.turns:
                 verdict.untried(self.result, self.needs)
             else:
                 best = min(self._drafts, key=lambda draft: any(g.is_false for g in draft.goals))
                 verdict.unsettled(self.result, self.declaration, best, self._names, self._refusals)
-        for draft in self._drafts:
-            await draft.close()
-            self.result.attempts += draft.attempts
+        await self.close()
+        self.result.attempts = [attempt for draft in self._drafts for attempt in draft.attempts]
         self.result.trees, self.result.material = self._draft.trees, self._draft.material
         return self.result
 
+    async def close(self) -> None:
+        for draft in self._drafts:
+            await draft.close()
+
     async def _refresh(self, lane: Lane, gate: Gate) -> None:
         """Start again if the goals are in another process, or could use newly proved theorems."""
-        news = self.turns == 1 and len(self._proved_above(gate)) > self._above
+        affordable = self.turns == 1 and self.seconds_left > 2 * self.result.seconds
+        news = affordable and len(self._proved_above(gate)) > self._above
         for draft in self._drafts:
             if draft.view and (news or lane is not self.lane):
                 await self._bind(draft, lane, gate)
@@ -125,29 +130,43 @@ class Task:
         if not await draft.bind(lane, above, whole=bool(self.needs)):
             raise LemmabotError("It no longer elaborates once the proofs above it are in place.")
 
+    async def _work_on_drafts(
+        self, lane: Lane, gate: Gate, deadline: float, seconds_each: float
+    ) -> None:
+        drafts = [draft for draft in self._drafts if draft.wants_time]
+        for index, draft in enumerate(drafts):
+            now = time.monotonic()
+            until = now + (deadline - now) / (len(drafts) - index)
+            found = await self._work_on(draft, lane, gate, until, seconds_each)
+            if found and draft.searched:
+                return
+            if draft.searched and await self._refute(lane, deadline):
+                return
+
     async def _work_on(
         self, draft: Draft, lane: Lane, gate: Gate, deadline: float, seconds_each: float
     ) -> bool:
         while True:
             if not draft.view:
                 await self._bind(draft, lane, gate)
-            if draft is self._drafts[0] and len(self.recalled) >= len(draft.goals) > 0:
-                for goal in draft.goals:
-                    goal.given = self.recalled.pop(0)
-                self.result.replayed = True
-            else:
-                await draft.search(lane, deadline - time.monotonic(), seconds_each=seconds_each)
-                self.result.replayed &= not any(goal.search for goal in draft.goals)
+            if self._is_pending:
+                return True
+            await draft.search(lane, deadline - time.monotonic(), seconds_each=seconds_each)
             if draft.is_last_stage:
                 return self._offer(draft)
             if not (stage := self._candidate(draft)):
                 return False
             await gate.rehearse(lane, stage, beside=self._proved_above(gate))
             if stage.ruling is not Ruling.ACCEPTED:
-                self._refusals.append(stage.error)
-                await draft.reject(stage.error)
+                await self._reject(draft, stage.error)
                 return False
             await draft.advance(stage.edits)
+
+    async def _reject(self, draft: Draft, error: str) -> None:
+        if draft.searched:
+            self._refusals.append(error)
+        self.is_final = len(self._refusals) >= MAX_REFUSALS
+        await draft.reject(error)
 
     def _offer(self, draft: Draft) -> bool:
         if candidate := self._candidate(draft):
@@ -168,19 +187,14 @@ class Task:
 
     async def _refute(self, lane: Lane, deadline: float) -> bool:
         """Test the whole statement, once. A false hole alone may be just a wrong step."""
-        view = self._drafts[0].view
+        if self._tested or self._context.stop.is_set():
+            return False
+        self._tested, view = True, self._drafts[0].view
         source = lane.document.declaration_at(self.declaration.keyword)
         source = view.declaration if view and self.needs else source
-        if (
-            self._tried_to_refute
-            or self._context.stop.is_set()
-            or not (source and source.statement)
-        ):
-            return False
         # An example's proof may use the section's hypotheses, though its type does not show them.
-        if any(hole.spare for hole in source.holes):
+        if not source or not source.statement or any(hole.spare for hole in source.holes):
             return False
-        self._tried_to_refute = True
         seconds = min(DISPROOF_SECONDS, max(deadline - time.monotonic(), 1))
         found = await refuter.disprove(
             lane.session, source.statement, seconds=seconds, seed=self._context.options.seed

@@ -33,7 +33,7 @@ def unfinished(document: Document, options: Options) -> Iterator[tuple[Declarati
             elif errors and not (options.repair and declaration.outline):
                 yield declaration, not_compiling(document, declaration)
             elif hidden:
-                yield declaration, "Its `sorry` comes from a macro, so there is no hole to fill."
+                yield declaration, "Its `sorry` comes from a macro or a default argument."
             else:
                 yield declaration, data_hole(declaration)
 

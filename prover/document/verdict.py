@@ -111,6 +111,8 @@ def _false_step(draft: Draft, goal: Goal) -> str:
     when = " for " + ", ".join(f"{name} = {value}" for name, value in values) if values else ""
     own, shift = draft.view.own, draft.view.shift
     line = own.before.count("\n", 0, own.back(goal.hole.span.start - shift)) + 1
+    if spare := ", ".join(f"`{name}`" for name in goal.hole.spare):
+        when += f"; using the section's {spare} would change its signature"
     return f"The goal at line {line} fails when tested{when}."
 
 
@@ -119,7 +121,8 @@ def _is_vacuous(draft: Draft) -> bool:
     if len(draft.goals) != 1 or not draft.view:
         return False
     [goal], declaration = draft.goals, draft.view.declaration
-    whole = goal.hole.anchor == declaration.span.start
+    hole = goal.hole
+    whole = hole.anchor == declaration.span.start and (hole.alone or not hole.tactic)
     tree = goal.search and goal.search.vacuous and goal.search.tree
     return bool(whole and tree and not tree.root.text.endswith("⊢ False"))
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from prover.document.prove import prove_file
-from prover.errors import LemmabotError
+from prover.errors import LemmabotError, Stopped
 from prover.lean.modules import Edits, Modules
 from prover.lean.project import Source
 from prover.options import Options
@@ -135,6 +135,8 @@ class Passes:
                     self._options, budget=budget, jobs=jobs, deadline=self._left(), recall=recall
                 )
                 work.update(await prove_file(source, options, text=work.text, on_event=announce))
+        except Stopped:
+            pass
         except LemmabotError as error:
             work.failure = str(error) if str(work.shown) in str(error) else f"{work.shown}: {error}"
 

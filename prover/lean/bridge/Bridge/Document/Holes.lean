@@ -87,7 +87,9 @@ structure Prepared where
   closed : Expr
   isProof : Bool
   /-- Hypotheses of the section that are in scope at the hole, and were taken out of the goal. -/
-  spare : Array Name
+  spare : Array String
+  /-- The goal as text, if only later steps decide what it is. -/
+  shown : Option String
 
 /-- Makes a goal of `use`, in a declaration of type `signature`. -/
 def Use.prepare (use : Use) (site : Site) (signature : Expr) : IO Prepared :=
@@ -101,15 +103,19 @@ def Use.prepare (use : Use) (site : Site) (signature : Expr) : IO Prepared :=
         | decl => .cdecl decl.index decl.fvarId decl.userName decl.type decl.binderInfo decl.kind
       -- The declaration's reference to itself stays only if the goal mentions it, as a variable.
       lctx := lctx.addDecl (if decl.isAuxDecl then decl.setKind .default else decl)
-    let target := settle (← inferType use.term)
+    let early ← instantiateMVars (← inferType use.term)
+    let target := settle early
     let spare := spareVariables use.lctx signature
     let unwanted := use.lctx.foldl (init := spare.map (·.fvarId)) fun ids decl =>
       if decl.isImplementationDetail then ids.push decl.fvarId else ids
     let mvar ← withLCtx lctx #[] <| withLocalInstances (lctx.decls.toList.filterMap id) do
       (← mkFreshExprSyntheticOpaqueMVar target.consumeMData).mvarId!.tryClearMany unwanted
-    let hypotheses ← withLCtx' lctx <| spare.filterM (isProp ·.type)
+    let kept := (← mvar.getDecl).lctx
+    let hypotheses ← withLCtx' lctx <| spare.filterMapM fun decl => do
+      if kept.contains decl.fvarId || !(← isProp decl.type) then return none
+      if decl.userName.hasMacroScopes then return s!"‹{← ppExpr decl.type}›"
+      return toString decl.userName
     mvar.withContext do
-      let kept ← getLCtx
       return {
         goal := {
           site, mvar, env := ← getEnv, mctx := ← getMCtx, ngen := ← getNGen
@@ -117,6 +123,8 @@ def Use.prepare (use : Use) (site : Site) (signature : Expr) : IO Prepared :=
           openDecls := use.context.openDecls }
         closed := ← instantiateMVars (← mkForallFVars kept.getFVars target (usedLetOnly := false))
         isProof := ← isProp target
-        spare := hypotheses.filter (!kept.contains ·.fvarId) |>.map (·.userName) }
+        shown := ← (if early.hasExprMVar then some target else none).mapM fun target =>
+          return (← ppExpr target).pretty 1000
+        spare := hypotheses }
 
 end Bridge.Document

@@ -40,7 +40,7 @@ private def anchors : List Name := [``Term.matchAlt, ``Tactic.inductionAlt, ``Te
 private def delimited : List Name := [``Command.declValSimple, ``Term.matchAlt, ``Term.basicFun,
   ``Term.anonymousCtor, ``Term.paren, ``Term.letIdDecl, ``Term.letPatDecl, ``Term.have, ``Term.let,
   ``Term.suffices, ``Term.structInstFieldDef, ``Term.namedArgument, ``calcStep, ``calcFirstStep,
-  ``«term_<|_»]
+  ``Term.fromTerm, ``Term.tuple, ``Tactic.obtain, ``«term_<|_»]
 
 /-- What decides how a proof is written in place of `hole`. -/
 def layoutJson (map : FileMap) (declaration hole : Syntax) : Json :=

@@ -22,13 +22,15 @@ def isBody (stx : Syntax) : Bool :=
 
 def outlineJson (map : FileMap) (declaration : Syntax) : Json := Id.run do
   let spans (nodes : Array Syntax) := (nodes.filterMap (·.getRange?)).map (spanJson map)
-  let mut (blocks, arms, values) := (#[], #[], #[])
+  let mut (blocks, arms, values, arguments) := (#[], #[], #[], #[])
   for stx in declaration.topDown (firstChoiceOnly := true) do
     blocks := blocks.push (spans (tacticsOf stx))
     arms := arms.push (spans (stx.getArgs.filter isArm))
     values := values ++ spans (valueOf? stx |>.filter (!·.isOfKind ``Tactic.tacticSeq)).toArray
+    if stx.isOfKind ``Term.app then arguments := arguments ++ spans stx[1].getArgs
+    if stx.isOfKind ``Term.anonymousCtor then arguments := arguments ++ spans stx[1].getSepArgs
   return json% {
     blocks: $(blocks.filter (!·.isEmpty)), arms: $(arms.filter (!·.isEmpty)), values: $values,
-    body: $((spans (declaration.find? isBody).toArray)[0]?) }
+    arguments: $arguments, body: $((spans (declaration.find? isBody).toArray)[0]?) }
 
 end Bridge.Document

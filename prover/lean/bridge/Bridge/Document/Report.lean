@@ -79,7 +79,8 @@ private def holdGoals (file : Elaborated) (declaration : Declaration) (id : Stri
     terms := terms ++ closed
     let facts := json% {
       goals: $names, tactic: $(first.isTactic), crowded: $(uses.any (·.crowded)),
-      data: $(distinct.any (!·.isProof)), spare: $((distinct.flatMap (·.spare)).map toString),
+      data: $(distinct.any (!·.isProof)), spare: $(distinct.flatMap (·.spare)),
+      shown: $(if distinct.size == 1 then distinct[0]?.bind (·.shown) else none),
       waits: $(basis.unfinished), needs: $(namesJson basis.unproved) }
     holes := holes.push (facts.mergeObj (layoutJson file.input.fileMap declaration.stx first.stx))
   let statement ← declaration.main?.bindM (statementGoal file declaration ·.type)
