@@ -38,16 +38,19 @@ async def sorting(goal: Goal) -> Rounds:
         return
     yield 0.15
     texts = await goal.print([part for found in sorts[:2] for part in found.args])
-    lines = []
+    lines, hidden = [], []
     for index, (xs, le) in enumerate(zip(texts[::2], texts[1::2], strict=True)):
         if xs and le:
-            order, same = (unused(f"{stem}{index or ''}", goal.names) for stem in ("sorted", "perm"))
+            stems = ("sorted", "perm", "ys")
+            order, same, result = (unused(f"{stem}{index or ''}", goal.names) for stem in stems)
             xs, le = argument(xs), argument(le)
             lines.append(f"have {same} := List.mergeSort_perm {xs} {le}")
             lines.append(f"have {order} : (List.mergeSort {xs} {le}).Pairwise _ :=")
             lines.append("  List.pairwise_mergeSort (by grind) (by grind) _")
-    if lines:
-        await goal.step("\n".join(lines), kind="sorting", cost=0.1)
+            hidden.append(f"generalize List.mergeSort {xs} _ = {result} at *")
+    for script in (lines + hidden, lines):
+        if lines and await goal.step("\n".join(script), kind="sorting", cost=0.1):
+            return
 
 
 async def instantiate(goal: Goal) -> Rounds:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from prover.builtin.goal import Definition, Goal, Rounds
 from prover.builtin.library import forms, stock
 from prover.builtin.library.stock import Stock
+from prover.builtin.terms import Term
 from prover.search.checker import Outcome
 from prover.search.script import call
 
@@ -39,13 +40,23 @@ async def simplify(goal: Goal) -> Rounds:
 
 
 async def change_view(goal: Goal) -> Rounds:
-    """See characters and machine words as numbers, and a list's members by their indices."""
+    """See lists element by element, their members by index, and characters as numbers."""
     if "view" in goal.history[:3] or goal.own_calls(goal.target.walk(), recursive=False):
         return
-    for rules, extra, cost in ((forms.NUMERIC, stock.NUMERIC, 0.7), (forms.BY_INDEX, [], 1.0)):
+    views = [(forms.NUMERIC, stock.NUMERIC, 0.7), (forms.BY_INDEX, [], 1.0)]
+    if any(_is_element_of_built(term, goal) for term in goal.target.walk()):
+        views.insert(0, (forms.POINTWISE, [], 0.35))
+    for rules, extra, cost in views:
         yield cost + goal.delay
         if script := await _rewriting(goal, rules, extra):
             await _rewrite(goal, [script], kind="view", cost=0.4)
+
+
+def _is_element_of_built(term: Term, goal: Goal) -> bool:
+    if not term.calls("GetElem?.getElem!", "GetElem?.getElem?") or not term.args:
+        return False
+    whole = term.args[0]
+    return bool(whole.args) and whole.name not in (*goal.definitions, "String.toList")
 
 
 async def _rewrite(goal: Goal, scripts: Sequence[str], *, kind: str, cost: float) -> bool:

@@ -93,6 +93,23 @@ BY_INDEX = _rules("""List.pairwise_iff_getElem, List.forall_mem_iff_forall_getEl
     Array.find?_eq_some_iff_getElem, Array.find?_eq_none, List.findIdx?_eq_some_iff_getElem,
     Array.findIdx?_eq_some_iff_getElem""")
 
+# An element of a list or array that is built from others, as an element of those.
+POINTWISE = [
+    *_rules("""List.getElem!_eq_getElem?_getD, Array.getElem!_eq_getD, Array.getD_eq_getD_getElem?,
+        List.getD_eq_getElem?_getD, Array.set!_eq_setIfInBounds, Array.back!_eq_back?,
+        Array.back?_eq_getElem?, Array.take_eq_extract, Array.drop_eq_extract"""),
+    *(
+        Rule(f"{space}.{prefix}_{function}")
+        for space, size, functions in (
+            ("List", "length", "take drop tail dropLast zipIdx"),
+            ("Array", "size", "extract push pop setIfInBounds modify"),
+        )
+        for function in f"{functions} append map mapIdx set replicate zipWith eraseIdx".split()
+        for prefix in (size, "getElem?")
+    ),
+    *_rules("List.length_reverse, Array.size_reverse, List.length_range, Array.size_range"),
+]
+
 WORDS = ("UInt8", "UInt16", "UInt32", "UInt64", "USize")
 
 # Characters and machine words as numbers.
@@ -111,4 +128,4 @@ NUMERIC = [
     *(rule for word in WORDS for rule in _rules("ge_iff_le, gt_iff_lt, ne_eq", f"LE.le/{word}")),
 ]
 
-ENTRIES = [rule.text for rule in (*NORMAL, *BY_INDEX, *NUMERIC)]
+ENTRIES = [rule.text for rule in (*NORMAL, *BY_INDEX, *POINTWISE, *NUMERIC)]
