@@ -7,8 +7,8 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
 from pathlib import Path
 
-import kombu
 import sqlalchemy as sa
+from kombu.connection import Connection
 
 from prover.errors import LemmabotError
 from prover.lean import cache, conda, toolchain
@@ -103,7 +103,7 @@ async def _broker(settings: Settings) -> str:
     if not settings.broker_url:
         return "Built in, for `lemmabot serve`. Several machines need LEMMABOT_BROKER_URL."
     try:
-        with kombu.Connection(settings.broker, connect_timeout=5) as connection:
+        with Connection(settings.broker, connect_timeout=5) as connection:
             connection.ensure_connection(max_retries=0)
             return f"{connection.transport.driver_name} answers."
     except Exception as error:  # Each transport has exceptions of its own.

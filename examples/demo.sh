@@ -19,4 +19,4 @@ git add .
 commit "Add the warehouse and its specs"
 
 # Status 1 means that specs are left, and two of these are meant to be.
-lemmabot review --base main || [ $? = 1 ]
+lemmabot review --base main --budget 20 || [ $? = 1 ]

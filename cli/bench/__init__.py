@@ -36,6 +36,7 @@ def bench(
             exists=True, file_okay=False, help="Lake project that has the tasks' imports."
         ),
     ] = None,
+    model_url: flags.ModelUrl = None,
 ) -> None:
     """Run each task as a process of its own on one core, and write a table and a plot."""
     import asyncio
@@ -44,6 +45,8 @@ def bench(
 
     chosen = tasks.choose(tasks.load(files), only=only or (), every=every)
     provers = [runs.LEMMABOT, *([runs.UNDECOMPOSED, runs.STOCK] if baselines else [])]
+    if model_url:
+        provers.insert(0, runs.Prover("lemmabot with the model", (f"--model-url={model_url}",)))
     plan = runs.Plan(tasks=chosen, provers=provers, samples=samples, budget=budget, project=project)
     finished = asyncio.run(runs.complete(plan, out, jobs=jobs or flags.default_jobs()))
     table = summary.table(finished)

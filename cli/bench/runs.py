@@ -164,12 +164,16 @@ def _judge(run: Run, finished: Finished) -> None:
         last_words = finished.stderr.strip().rpartition("\n")[2]
         run.reason = f"still running after {finished.passed}" if finished.passed else last_words
         return
-    if not (results := json.loads(finished.stdout)["results"]):
+    report = json.loads(finished.stdout)
+    if not (results := report["results"]):
         run.reason = "the task has no hole"
         return
     statuses = {result["status"] for result in results}
     if statuses == {Status.PROVED}:
         run.status = Status.PROVED
+    elif report.get("notes"):  # Such as a model that did not answer: this was no fair try.
+        run.reason = " ".join(report["notes"])
+        return
     else:
         run.status = Status.REFUTED if Status.REFUTED in statuses else Status.OPEN
     run.reason = next((result["reason"] for result in results if result.get("reason")), None)
