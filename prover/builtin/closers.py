@@ -12,6 +12,9 @@ MAX_THEOREMS = 24
 
 async def close(goal: Goal) -> Rounds:
     yield 0
+    for hypothesis in goal.hypotheses:
+        if hypothesis.type == goal.target:
+            await goal.close(f"exact {hypothesis.name}", heartbeats=1000)
     # `grind` introduces by itself, so it has already failed on this goal.
     if goal.history[:1] != ["intro"]:
         if not goal.definitions and _compares_numbers(goal):

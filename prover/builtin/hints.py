@@ -31,6 +31,16 @@ def _is_halved(power: Term, goal: Goal) -> bool:
     return any(half.args[0] == power.args[-1] for half in halves)
 
 
+async def counting(goal: Goal) -> Rounds:
+    """Two different values share a list's places."""
+    counts = [t.args for t in goal.ground if t.calls("List.count") and len(t.args) == 2]
+    pairs = [(xs, a, b) for a, xs in counts for b in _values(goal, a.type) if b.is_var and b != a]
+    if pairs and stock.COUNTS.needs <= goal.stated:
+        yield 0.5 + goal.delay
+        if name := await goal.provide(stock.COUNTS.helper):
+            await _close_with(goal, [(f"{name} {{0}} {{1}} {{2}}", terms) for terms in pairs])
+
+
 async def sorting(goal: Goal) -> Rounds:
     """State what `mergeSort` does, so that the other moves can work with it."""
     sorts = [t for t in goal.ground if t.calls("List.mergeSort") and len(t.args) == 2]

@@ -13,7 +13,9 @@ from prover.search.script import call
 
 async def unfold(goal: Goal) -> Rounds:
     """Open the definitions that are not recursive, and bring what they say into normal form."""
-    if goal.history[:1] in (["unfold"], ["intro"], ["conjuncts"]) and "unfold" in goal.history:
+    # One pass can leave work under a binder whose type it changed, so there may be a second.
+    divided = goal.history[:1] in (["intro"], ["conjuncts"]) and "unfold" in goal.history
+    if divided or goal.history[:2] == ["unfold", "unfold"]:
         return
     plain = [d for d in goal.definitions.values() if not d.recursive]
     yield 0.1

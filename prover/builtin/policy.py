@@ -19,6 +19,7 @@ DIRECT: tuple[Move, ...] = (
     closers.use_theorems,
     closers.enumerate_finite,
     hints.arithmetic,
+    hints.counting,
     hints.sorting,
     hints.instantiate,
     normal.unfold,

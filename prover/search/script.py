@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 # The first component of a name: `h` in `h.1`, but not in `List.h`.
-_WORD = re.compile(r"(?<![\w.'!?])[^\W\d][\w'!?]*")
+_WORD = re.compile(r"(?<![\w.'])(?<![\w'][!?])[^\W\d][\w'!?]*")
 _AUTOMATION = re.compile(
     r"^((?:simp_all|simp|grind)\b(?! only)(?: \([^)]*\))*)(?: \[(.*)\])?", re.M
 )

@@ -79,6 +79,7 @@ WIDE = _table(
         "List.Pairwise GetElem?.getElem!": "List.pairwise_iff_getElem",
         "List.Perm List.Pairwise Membership.mem/List": "→ List.Perm.subset",
         "List.count List.filter": "List.count_filter",
+        "List.count List.countP": "List.count_eq_countP",
         "List.drop": "= List.drop_eq_getElem_cons, List.drop_eq_nil_iff, List.drop_drop",
         "List.drop List.take": "List.take_append_drop",
         "List.dropWhile List.takeWhile": "List.takeWhile_append_dropWhile",
