@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
-from prover.builtin.goal import Goal, Rounds
-from prover.builtin.terms import Kind, Term
+from prover.builtin.goal import Goal, Local, Rounds
+from prover.builtin.terms import Kind, Term, unused
 from prover.search.script import call
 
 MAX_CALLS = 4
 FOLDS = ("List.foldl", "List.foldr")
+_FEW = ("1", "2", "3")
 # A power with the exponent `i + 1`, written so that `i` stands as the hypothesis has it.
 _POWERS = ("Nat.pow_succ'", "Int.pow_succ'", "← Nat.div_div_eq_div_mul")
 
@@ -73,11 +74,12 @@ async def take_step(goal: Goal) -> Rounds:
         await goal.step(f"simp at {' '.join(attached)}", kind="unfold", cost=0.05)
     if depths := _excluded(goal):
         yield 0.3
-        scripts = (
-            f"rcases {name} with {'_ | ⟨_, ' * depth}_{'⟩' * depth}"
-            for name, depth in depths.items()
-        )
+        scripts = (f"rcases {name} with {_lengths(depth)}" for name, depth in depths.items())
         await goal.step(" <;> ".join(scripts), kind="split", cost=0.1)
+    if equations := [h.name for h in goal.hypotheses if _rewrites_target(h, goal)]:
+        yield 0.7
+        script = f"rw [{', '.join(equations)}]\nclear {' '.join(equations)}"
+        await goal.step(script, kind="fertilise", cost=0.3, safe=False)
     claims = {h.name: h.type for h in goal.hypotheses} | {"⊢": goal.target}
     ready = {place: _ready(goal, claim) for place, claim in claims.items()}
     if places := [place for place, names in ready.items() if names]:
@@ -86,6 +88,35 @@ async def take_step(goal: Goal) -> Rounds:
         await goal.step(
             f"{script} at {' '.join(places)}".removesuffix(" at ⊢"), kind="step", cost=0.2
         )
+
+
+async def split_short(goal: Goal) -> Rounds:
+    """Spell out a list that a hypothesis says has only a few elements."""
+    for claim in (h.type for h in goal.hypotheses if h.type.calls("LE.le", "LT.lt", "Eq")):
+        size, bound = claim.args
+        if size.calls("List.length") and bound.kind == Kind.LITERAL and bound.name in _FEW:
+            if "short" in goal.history:
+                return
+            yield 0.8
+            [items] = await goal.print(size.args)
+            link = "" if size.args[0].is_var else f"{unused('h', goal.names)} : "
+            depth = int(bound.name) + (claim.name != "LT.lt")
+            await goal.step(f"rcases {link}{items} with {_lengths(depth)}", kind="short", cost=0.2)
+            return
+
+
+def _lengths(depth: int) -> str:
+    """A pattern for the lists of each length below `depth`, and for all the longer ones."""
+    return f"{'_ | ⟨_, ' * depth}_{'⟩' * depth}"
+
+
+def _rewrites_target(hypothesis: Local, goal: Goal) -> bool:
+    """Whether it is an induction hypothesis that gives the value of a call in the target."""
+    claim = hypothesis.type
+    if not hypothesis.name.startswith("ih") or not claim.calls("Eq", "Iff"):
+        return False
+    called = {found.name for found in goal.own_calls(goal.target.walk(), recursive=True)}
+    return any(part.calls(*called) for part in claim.args[0].walk())
 
 
 def _excluded(goal: Goal) -> dict[str, int]:

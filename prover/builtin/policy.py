@@ -31,6 +31,7 @@ DIRECT: tuple[Move, ...] = (
     witnesses.supply,
     induction.induct,
     induction.take_step,
+    induction.split_short,
 )
 DISCOVERY: tuple[Move, ...] = (
     invariants.by_invariant,

@@ -142,7 +142,7 @@ def _hypotheses(goal: Goal, plan: Plan) -> Iterator[Term]:
         if v.type in types.NUMBERS and not calls_in(goal, value.walk()):
             yield make("{0} ≤ {1}", value, v)
             yield make("{0} ≤ {1}", v, value if value.free else literal("1", v.type))
-        if v.type == plan.found.type:
+        if v.type == plan.found.type and not goal.target.calls("Eq"):
             yield goal.target.swap({plan.found: v})
 
 

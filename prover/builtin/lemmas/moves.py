@@ -11,9 +11,13 @@ from prover.builtin.lemmas.theory import Theory
 from prover.builtin.library import facts
 from prover.builtin.terms import Term
 from prover.search.node import State
+from prover.search.script import call
 
 MAX_FUNCTIONS = 4
 MAX_DEPTH = 4
+# What is left of an accumulator at its starting value. Those that do not fire are dropped.
+_UNITS = """Nat.zero_add Nat.one_mul Int.zero_add Int.one_mul List.nil_append List.append_nil
+    List.reverse_nil List.drop_zero""".split()
 
 
 async def use_laws(goal: Goal) -> Rounds:
@@ -23,7 +27,7 @@ async def use_laws(goal: Goal) -> Rounds:
         return
     # A lemma of ours is first tried by the induction that it was stated for.
     late = 1.5 if goal.node.is_lemma else goal.history.count("induction") // 2
-    yield 0.35 + late
+    yield 0.18 + late
     theories = await _theories(goal, calls)
     seen = {t: await observe(goal, t.subject, found, t.scope) for t, found in theories.items()}
     for theory, found in theories.items():
@@ -31,6 +35,7 @@ async def use_laws(goal: Goal) -> Rounds:
     for theory in sorted(theories, key=lambda theory: not theory.subject.accumulators):
         if await _rewrite(goal, theory):
             yield 1.2 + late
+    yield 0.4 + late
     for theory, found in theories.items():
         await theory.find_facts(found, seen[theory])
     if await _close(goal, theories, [], "", 6000):
@@ -80,7 +85,7 @@ async def _rewrite(goal: Goal, theory: Theory) -> bool:
     where = f" at {' '.join(places)}" if places else ""
     done = False
     for rank, law in enumerate(usable):
-        script = f"simp only [{law.node.name}]{where}"
+        script = call("simp only", [law.node.name, *_UNITS]) + where
         done |= await goal.step(script, kind="rewrite", cost=0.1 + rank, lemmas=[law.lemma])
     return done
 

@@ -52,7 +52,8 @@ async def observe(goal: Goal, subject: Subject, found: Term, scope: Scope) -> Ob
         return next(subject.translate(found, [argument]), None) or await scope.spare(argument.type)
 
     direct = [t for t in known if t.calls(*_MEASURES, *goal.definitions) and subject.call in t.args]
-    measures = [t for t in direct if t.type not in ("Prop", "Bool") and t.name != found.name]
+    measures = [t for t in direct if t.type not in ("Prop", "Bool")]
+    measures = [t for t in measures if t.type != found.type or t.calls(*_MEASURES)]
     changing = [t for t in own if t not in asking and all(a.type != t.type for a in t.args)]
     measures = list(dict.fromkeys(measures + await applied(changing, parts[:1])))[:MAX_OBSERVERS]
     asking += [t for t in terms if t.calls("List.Pairwise") and not t.args[0].free]

@@ -103,6 +103,12 @@ FACTS = [
         modifier="!",
     ),
     _stock(
+        """eraseDups_concat {α : Type _} [BEq α] [LawfulBEq α] (xs : List α) (x : α) :
+    (xs ++ [x]).eraseDups = if x ∈ xs then xs.eraseDups else xs.eraseDups ++ [x] := by
+  split <;> simp_all [List.eraseDups_append, List.removeAll, List.eraseDups_cons]""",
+        needs="List.eraseDups HAppend.hAppend/List",
+    ),
+    _stock(
         """toNat_ofNat (n : Nat) (h : n < 55296) : (Char.ofNat n).toNat = n := by
   simp [Char.ofNat, Char.ofNatAux, Nat.isValidChar, h]""",
         needs="Char.ofNat Char.toNat",
