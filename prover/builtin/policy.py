@@ -1,6 +1,7 @@
 """The built-in policy: all its moves, taken in rising cost."""
 
 import heapq
+import traceback
 
 from prover.builtin import closers, hints, induction, normal, structure, witnesses
 from prover.builtin.goal import Goal, Move, Rounds
@@ -11,6 +12,7 @@ from prover.builtin.lemmas.generalise import generalise
 from prover.builtin.lemmas.mutual import induct_mutually
 from prover.builtin.library.shelf import Shelf
 from prover.search.node import Node
+from prover.search.policy import Stage
 from prover.search.tree import Tree
 
 DIRECT: tuple[Move, ...] = (
@@ -47,7 +49,20 @@ DISCOVERY: tuple[Move, ...] = (
 
 
 # After a step of these kinds the proof most likely lies below it, so the goal's other moves wait.
-_WAIT = {"rewrite": 1.0, "laws": 2.0, "generalise": 1.0, "unfold": 2.5, "premises": 3.0, "enter": 1.5, "range": 3.0, "invariant": 1.0, "induction": 0.7, "intro": 1.0, "sorting": 2.0}
+_WAIT = {
+    "enter": 1.5,
+    "generalise": 1.0,
+    "induction": 0.7,
+    "intro": 1.0,
+    "invariant": 1.0,
+    "laws": 2.0,
+    "premises": 3.0,
+    "range": 3.0,
+    "rewrite": 1.0,
+    "sorting": 2.0,
+    "unfold": 2.5,
+}
+SURPRISE = "a move did not understand the goal"
 
 
 class Builtin:
@@ -70,19 +85,37 @@ class Builtin:
         try:
             queue = []
             for index, move in enumerate(moves):
-                if (cost := await anext(move, None)) is not None:
+                if (cost := await _advance(move, goal)) is not None:
                     queue.append((cost, index))
             heapq.heapify(queue)
             while queue:
                 cost, index = heapq.heappop(queue)
-                wait = max((_WAIT.get(step.kind, 0.1) for step in node.steps if step.alive), default=0)
-                wait *= 1 + 2 * node.is_lemma
-                # What `simp_all` leaves is mostly its parent over again.
-                wait += 1.5 * (cost > 0 and goal.history[:1] == ["simp"])
+                wait = _wait(goal, cost)
                 if cost > 0 or wait:
                     yield max(cost, 0) + wait
-                if (following := await anext(moves[index], None)) is not None:
+                if (following := await _advance(moves[index], goal)) is not None:
                     heapq.heappush(queue, (following, index))
         finally:
             for move in moves:
                 await move.aclose()
+
+
+async def _advance(move: Rounds, goal: Goal) -> float | None:
+    """Run a move's round, and give the cost of its next.
+
+    Moves take arbitrary terms apart. One that trips on a shape it did not expect, such as a
+    library function short of an argument, ends there, and the attempt says so.
+    """
+    try:
+        return await anext(move, None)
+    except (LookupError, ValueError, RecursionError) as error:
+        reason = f"{SURPRISE}: {traceback.format_exception(error, limit=-1)}"
+        goal.tree.record(goal.node, policy=goal.policy, stage=Stage.DECOMPOSE, error=reason)
+        return None
+
+
+def _wait(goal: Goal, cost: float) -> float:
+    wait = max((_WAIT.get(step.kind, 0.1) for step in goal.node.steps if step.alive), default=0)
+    wait *= 1 + 2 * goal.node.is_lemma
+    # What `simp_all` leaves is mostly its parent over again.
+    return wait + 1.5 * (cost > 0 and goal.history[:1] == ["simp"])

@@ -1,6 +1,7 @@
 """The search for one hole: an anytime loop that hands open goals to the policies."""
 
 import asyncio
+import contextlib
 import math
 import time
 from collections.abc import AsyncGenerator, Sequence, Set
@@ -13,10 +14,12 @@ from prover.search.checker import Checker
 from prover.search.node import Node, State
 from prover.search.policy import Attempt, Policy
 from prover.search.proof import Proof
+from prover.search.tidy import drop_dead_steps
 from prover.search.tree import TRIALS, Tree
 
 # How long the first policy works alone, so that an easy goal costs no call to a model.
 HEAD_START_SECONDS = 1.0
+TIDY_SECONDS = 1.5
 
 
 @dataclass(eq=False)
@@ -49,6 +52,7 @@ class Search:
         self._opening: asyncio.Task[None] | None = None
         self._spent = 0.0
         self._tidy = True
+        self._shortened: set[Node] = set()
         self.tree: Tree | None = None
         self.false: Trial | None = None
         """Set when testing found a counterexample to the goal."""
@@ -88,6 +92,7 @@ class Search:
                 running = self._schedule()
                 if not running:
                     self.exhausted = self.proof is None
+                    await self._shorten(min(left, TIDY_SECONDS))
                     return
             started = time.monotonic()
             done, _ = await asyncio.wait(
@@ -118,6 +123,12 @@ class Search:
             if work.rounds:
                 await work.rounds.aclose()
         await self._checker.close()
+
+    async def _shorten(self, seconds: float) -> None:
+        if self.tree:
+            with contextlib.suppress(TimeoutError):
+                tidying = drop_dead_steps(self.tree, self.tree.root, self._shortened)
+                await asyncio.wait_for(tidying, seconds)
 
     async def _open(self) -> None:
         session, goal, source, taken = self._arguments

@@ -45,6 +45,21 @@ def without(script: str, theorems: Set[str]) -> str | None:
     return None if changed == script else changed
 
 
+def wrap(script: str, width: int = 92) -> str:
+    """Break each over-long line that ends in a list of arguments, after its commas."""
+    lines = []
+    for line in script.split("\n"):
+        margin = " " * (len(line) - len(line.lstrip(" ·")) + 2)
+        while len(line) > width and "]" in line and " by " not in line and "=>" not in line:
+            head, comma, _ = line[:width].rpartition(", ")
+            if not comma or not ("[" in head or head.startswith(margin)):
+                break
+            lines.append(head + ",")
+            line = margin + line[len(head) + 2 :]
+        lines.append(line)
+    return "\n".join(lines)
+
+
 def indent(script: str, first: str = "  ") -> str:
     """Indent by two columns, which on the first line hold `first`."""
     return first + script.replace("\n", "\n  ")

@@ -6,7 +6,7 @@ from functools import cache
 from prover.search.node import Node, State, Step
 from prover.search.proof import Helper, Lemma, Proof
 from prover.search.score import soft_maximum
-from prover.search.script import call, indent, words
+from prover.search.script import call, indent, words, wrap
 
 MAX_OPEN_GOALS = 4
 # A skeleton that has settled something is worth showing even if what is left looks larger.
@@ -78,15 +78,18 @@ class _Writer:
         self.rests_on: set[str] = set()
 
     def proof(self, root: Node, renamed: Sequence[str]) -> Proof:
-        script = self.named(self.script(root), renamed)
+        script = self.laid_out(self.named(self.script(root), renamed))
         return Proof(script, tuple(self.helpers.values()), frozenset(self.rests_on))
+
+    def laid_out(self, script: str) -> str:
+        return wrap(script) if self.tidy else script
 
     def step(self, node: Node) -> Step | None:
         return node.solution or self.plan.get(node)
 
     def helper(self, node: Node) -> None:
         if node not in self.helpers:
-            script = self.script(node) if self.step(node) else None
+            script = self.laid_out(self.script(node)) if self.step(node) else None
             self.helpers[node] = Helper(Lemma(node.name, node.signature), script)
 
     def script(self, node: Node) -> str:

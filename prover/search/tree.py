@@ -41,6 +41,8 @@ class Tree:
         self.nodes: dict[tuple[str, str], Node] = {}
         self._lemmas: dict[str, Node] = {}
         self.root = self._subgoal(root)
+        self.renamed: list[str] = root["renamed"]
+        """The names that `rename_i` must give for the root's script to run."""
 
     @classmethod
     async def plant(
@@ -202,8 +204,6 @@ class Tree:
     def _subgoal(self, held: Json) -> Node:
         # A subgoal's script names its hypotheses, so it is shared only where they are the same.
         key = (held["statement"], held["names"])
-        if not self.nodes:
-            self.renamed: list[str] = held["renamed"]
         return self.nodes.get(key) or self._add(key, held)
 
     async def _check(self, node: Node, proposal: Proposal, policy: Author) -> Step:

@@ -27,7 +27,9 @@ private partial def operators (e : Expr) : StateRefT NameSet MetaM Nat := do
       + (← withLocalDecl name info domain (operators <| body.instantiate1 ·))
   | .app .. | .const .. =>
     if isLiteral e then return 0
-    let arguments ← e.getAppArgs.filterM fun argument => return !(← isScaffolding argument)
+    let parameters := (← getFunInfoNArgs e.getAppFn e.getAppNumArgs).paramInfo
+    let written := e.getAppArgs.zipIdx.filter fun (_, index) => parameters[index]?.all (·.isExplicit)
+    let arguments ← (written.map (·.1)).filterM fun argument => return !(← isScaffolding argument)
     let mut count := if arguments.isEmpty then 0 else 1
     for argument in arguments do count := count + (← operators argument)
     let .const name levels := e.getAppFn | return count + (← operators e.getAppFn)
