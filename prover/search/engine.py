@@ -73,12 +73,14 @@ class Search:
     @property
     def conditional(self) -> Proof | None:
         """A proof that rests on unproved theorems, when that is all there is."""
-        return self.tree and skeleton.conditional_proof(self.tree.root, renamed=self.tree.renamed)
+        tree = self.tree
+        return skeleton.conditional_proof(tree.root, renamed=tree.renamed) if tree else None
 
     @property
     def partial(self) -> Proof | None:
         """The best skeleton, whose open lemmas have all passed testing."""
-        return self.tree and skeleton.partial_proof(self.tree.root, renamed=self.tree.renamed)
+        tree = self.tree
+        return skeleton.partial_proof(tree.root, renamed=tree.renamed) if tree else None
 
     async def run(self, seconds: float) -> None:
         """Search for at most this long. Call it again to go on."""

@@ -136,8 +136,8 @@ def from_recursion(body: Body, taken: frozenset[str]) -> Loop | None:
             branches = (under(branch, term.name == "dite") for branch in term.args[1:])
             return replace(term, args=(term.args[0], *branches), type=same.type)
         if term.calls("Bool.and", "Bool.or") and not recurs(term.args[0]):
-            branches = (follow(term.args[1]), same)[:: 1 if term.name == "Bool.and" else -1]
-            return call("cond", term.args[0], *branches, type=same.type)
+            outcomes = (follow(term.args[1]), same)[:: 1 if term.name == "Bool.and" else -1]
+            return call("cond", term.args[0], *outcomes, type=same.type)
         if term.kind == Kind.MATCH and not term.extra and not any(map(recurs, term.discriminants)):
             return term.choosing(map(under, term.alternatives, term.layout[2:]), same.type)
         raise _NotTail

@@ -32,5 +32,6 @@ FOR = Helper(
   simp only [List.forIn_cons, Id.run_bind] at run
   split at run
   next t h => exact (step t).2 h run
-  next t h => exact ih run (inv <| · + 1) ((step t).1 h) (fun k hk => next (k + 1) (by simpa)) finish""",
+  next t h =>
+    exact ih run (inv <| · + 1) ((step t).1 h) (fun k hk => next (k + 1) (by simpa)) finish""",
 )

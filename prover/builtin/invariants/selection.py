@@ -27,7 +27,7 @@ def _gaps(facts: Sequence[Fact], wrong: int) -> int:
 
 
 def select(facts: Sequence[Fact], wrong: int, *, base: Sequence[Fact] = ()) -> list[Fact] | None:
-    """A cheap inductive subset that excludes the `wrong` states, with what is inductive of `base`."""
+    """A cheap inductive subset that excludes the `wrong` states. It starts from `base`."""
     facts = largest_inductive(facts)
     if _gaps(facts, wrong):
         return None
