@@ -1,6 +1,7 @@
 """The `lemmabot` command. A subcommand's module is imported only when it runs."""
 
 import importlib
+import io
 import sys
 import traceback
 from typing import Any
@@ -61,6 +62,8 @@ def lemmabot() -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A diff of Lean code is UTF-8 in any locale.
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
         app(prog_name="lemmabot")
     except LemmabotError as error:

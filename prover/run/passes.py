@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from prover.document.prove import prove_file
@@ -92,15 +93,20 @@ class Passes:
                 task.cancel()
             await asyncio.gather(*running, return_exceptions=True)
 
-    async def unless_stopped(self, start: Callable[[], Awaitable[T]]) -> T | None:
-        """Give up on a long build at the deadline, or when the user asks."""
+    async def unless_stopped(
+        self, start: Callable[[], Awaitable[T]], *, begun: asyncio.Event | None = None
+    ) -> T | None:
+        """Give up on a long build or elaboration at the deadline, or when the user asks.
+
+        Once `begun` is set, the work has something to lose, and is left to wind itself up.
+        """
         if self.stopped:
             return None
         task, stopped = asyncio.ensure_future(start()), asyncio.ensure_future(self._stop.wait())
         try:
             first = asyncio.FIRST_COMPLETED
             await asyncio.wait([task, stopped], timeout=self._left(), return_when=first)
-            return task.result() if task.done() else None
+            return await task if task.done() or (begun and begun.is_set()) else None
         finally:
             task.cancel()
             stopped.cancel()
@@ -115,12 +121,13 @@ class Passes:
 
     async def _search(self, work: Work, budget: float, jobs: int, *, final: bool) -> None:
         found = {result.key: result.proofs for result in work.having(Status.PROVED)}
-        stored = self._options.recall
+        stored, begun = self._options.recall, asyncio.Event()
 
         def recall(key: str) -> list[Proof] | None:
             return found.get(key) or (stored(key) if stored else None)
 
         def announce(event: Event) -> None:
+            begun.set()
             if isinstance(event, Result):
                 if place(event) in work.announced or not (final or event.status != Status.OPEN):
                     return
@@ -134,7 +141,9 @@ class Passes:
                 options = replace(
                     self._options, budget=budget, jobs=jobs, deadline=self._left(), recall=recall
                 )
-                work.update(await prove_file(source, options, text=work.text, on_event=announce))
+                start = partial(prove_file, source, options, text=work.text, on_event=announce)
+                if report := await self.unless_stopped(start, begun=begun):
+                    work.update(report)
         except Stopped:
             pass
         except LemmabotError as error:

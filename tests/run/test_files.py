@@ -9,6 +9,7 @@ from prover.lean.sandbox import Sandbox
 from prover.options import Options
 from prover.results import Result, Started
 from prover.run import passes, prove
+from tests.lean.test_session import SPIN
 
 pytestmark = pytest.mark.usefixtures("runner")
 
@@ -47,6 +48,12 @@ async def test_a_deadline_ends_the_search(write_tree):
     many = "".join(f"namespace N{n}\n{HARD}end N{n}\n" for n in range(20))
     report = await prove([write_tree({"A.lean": many})], Options(budget=600, deadline=1.5))
     assert (report.stopped, report.exit_code) == (True, 1)
+
+
+async def test_a_deadline_ends_an_elaboration_that_never_would(write_tree):
+    file = write_tree({"A.lean": SPIN + EASY}) / "A.lean"
+    report = await prove([file], Options(deadline=1))
+    assert (report.unreached, report.exit_code) == ([file], 1)
 
 
 async def test_a_file_that_was_edited_meanwhile_is_left_alone(write_tree):
