@@ -197,10 +197,12 @@ class Draft:
     def _new_search(self, lane: Lane, goal: Goal) -> Search:
         assert self.view
         options = self._context.options
+        stem = self.view.declaration.name.rpartition(".")[2]
         return Search(
             lane.session,
             goal.held,
             policies=self._context.policies,
+            name=stem if stem.isidentifier() else "goal",
             source=self.view.text[: self.view.declaration.command.end],
             taken=self._context.taken,
             seed=options.seed,

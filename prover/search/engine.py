@@ -40,6 +40,7 @@ class Search:
         goal: str,
         *,
         policies: Sequence[Policy],
+        name: str = "goal",
         source: str = "",
         taken: Set[str] = frozenset(),
         seed: int = 0,
@@ -47,6 +48,7 @@ class Search:
     ) -> None:
         self._checker = Checker(session, seed=seed, axioms=axioms)
         self._arguments = (session, goal, source, taken)
+        self._name = name
         self._policies = policies
         self._work: dict[tuple[Node, int], _Work] = {}
         self._opening: asyncio.Task[None] | None = None
@@ -80,7 +82,11 @@ class Search:
     def partial(self) -> Proof | None:
         """The best skeleton, whose open lemmas have all passed testing."""
         tree = self.tree
-        return skeleton.partial_proof(tree.root, renamed=tree.renamed) if tree else None
+        return (
+            skeleton.partial_proof(tree.root, renamed=tree.renamed, stem=self._name)
+            if tree
+            else None
+        )
 
     async def run(self, seconds: float) -> None:
         """Search for at most this long. Call it again to go on."""

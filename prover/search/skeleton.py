@@ -47,7 +47,9 @@ def best_partial(root: Node) -> tuple[Plan, list[Node]]:
         if node.state == State.PROVED:
             return 0.0, ()
         showable = node.plausible and node.signature
-        best = (float(node.footprint), (node,)) if showable or node is root else None
+        best: tuple[float, tuple[Node, ...]] | None = None
+        if showable or node is root:
+            best = node.footprint, (node,)
         for step in node.steps:
             parts = [least(child) for child in step.children]
             if not step.alive or step.rests_on or None in parts:
@@ -65,13 +67,17 @@ def best_partial(root: Node) -> tuple[Plan, list[Node]]:
     return plan, list(found[1]) if found else []
 
 
-def partial_proof(root: Node, *, renamed: Sequence[str]) -> Proof | None:
-    plan, _ = best_partial(root)
-    return _Writer(plan, tidy=True).proof(root, renamed) if root in plan else None
+def partial_proof(root: Node, *, renamed: Sequence[str], stem: str) -> Proof | None:
+    """The best skeleton. An open goal that is no lemma already is named after `stem`."""
+    plan, leaves = best_partial(root)
+    cases = [leaf for leaf in leaves if not leaf.is_lemma and leaf is not root]
+    names = {leaf: f"{stem}_case_{number}" for number, leaf in enumerate(cases, 1)}
+    return _Writer(plan, True, names).proof(root, renamed) if root in plan else None
 
 
 class _Writer:
-    def __init__(self, plan: Plan, tidy: bool) -> None:
+    def __init__(self, plan: Plan, tidy: bool, names: Mapping[Node, str] | None = None) -> None:
+        self.names = names or {}
         self.plan = plan
         self.tidy = tidy
         self.helpers: dict[Node, Helper] = {}
@@ -90,13 +96,15 @@ class _Writer:
     def helper(self, node: Node) -> None:
         if node not in self.helpers:
             script = self.laid_out(self.script(node)) if self.step(node) else None
-            self.helpers[node] = Helper(Lemma(node.name, node.signature), script)
+            self.helpers[node] = Helper(
+                Lemma(self.names.get(node, node.name), node.signature), script
+            )
 
     def script(self, node: Node) -> str:
         step = self.step(node)
         if step is None:
             self.helper(node)
-            return " ".join(["exact", node.name, *node.arguments])
+            return " ".join(["exact", self.helpers[node].lemma.name, *node.arguments])
         self.rests_on |= step.rests_on
         for lemma in step.lemmas:
             self.helper(lemma)
@@ -127,7 +135,17 @@ def _one_for_all(scripts: Sequence[str]) -> str | None:
         return None
     if len(set(scripts)) == 1:
         return scripts[0]
+    if len(scripts) > 2 and any(script.startswith("grind") for script in scripts):
+        scripts = [script for script in scripts if not _grind_does(script)]
     heads, _, lists = zip(*(script.partition(" [") for script in scripts), strict=True)
     if set(heads) != {"grind"} or any("(" in listed for listed in lists):
         return None
     return call("grind", (name for listed in lists if listed for name in listed[:-1].split(", ")))
+
+
+def _grind_does(script: str) -> bool:
+    """It is linear arithmetic or one hypothesis, so that `grind` can stand in for it."""
+    tactic, _, argument = script.partition(" ")
+    return script == "omega" or (
+        tactic == "exact" and argument.isidentifier() and "_" not in argument
+    )

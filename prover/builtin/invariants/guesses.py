@@ -15,6 +15,7 @@ from prover.builtin.invariants.parts import (
     clauses,
     compare,
     first_length,
+    natural,
     plus,
     unique,
 )
@@ -35,6 +36,21 @@ def stages(goal: Goal, loop: Loop) -> Iterator[dict[Term, float]]:
     yield first
     more = _priced(scene, history.wide_guesses(scene), 1.5)
     yield {guess: cost for guess, cost in more.items() if guess not in first}
+
+
+def measures(goal: Goal, loop: Loop) -> list[Term]:
+    """Natural numbers that might fall with each step, the simplest first."""
+    variables = [*loop.state, *(local.term for local in goal.variables)]
+    sizes = [length(v) if v.head_type in SEQUENCES else v for v in variables]
+    numbers = [size for size in sizes if size.type in NUMBERS]
+    moving = [n for n in numbers if n.free.intersection(v.name for v in loop.state)]
+    gaps = [
+        make(template, high, low, type=low.type)
+        for template in ("{0} - {1}", "{0} + 1 - {1}")
+        for high, low in product(numbers, moving)
+        if high != low and high.type == low.type
+    ]
+    return [natural(number) for number in moving + gaps]
 
 
 def _priced(

@@ -35,7 +35,7 @@ async def search(goal: Goal, loop: Loop) -> AsyncGenerator[bool, None]:
             stuck: set[Term] = set()
             if set(invariant) not in offered:
                 offered.append(set(invariant))
-                if await proposals.propose(goal, loop, invariant):
+                if await proposals.propose(samples, invariant):
                     step = goal.node.steps[-1]
                     yield True
                     stuck = _unproved(step, [*loop.given, *invariant])

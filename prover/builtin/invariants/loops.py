@@ -1,4 +1,4 @@
-"""Recognises loops, and gives each as a state machine that can be run and asked about."""
+"""A loop as a state machine that can be run and asked about, and that of a tail recursion."""
 
 from __future__ import annotations
 
@@ -183,58 +183,3 @@ def _add_prefix(loop: Loop, index: int, taken: frozenset[str]) -> None:
         loop.given.append(make("{0} = {1} ++ {2}", whole, done, rest))
         loop.steady.append(rest)
         loop.cursors.append(Cursor(whole, done, length(done), tuple(dict.fromkeys(heads))))
-
-
-def iterates(term: Term) -> bool:
-    """It is `List.foldl f init xs` or `(forIn xs init f).run`, over a list."""
-    if term.calls("Id.run") and term.args and term.args[0].calls("ForIn.forIn"):
-        return term.args[0].args[0].head_type == "List"
-    return term.calls("List.foldl") and len(term.args) == 3
-
-
-def from_iteration(found: Term, taken: frozenset[str]) -> Loop | None:
-    """The loop of a term that `iterates`. Its first variable counts the elements."""
-    if not iterates(found):
-        return None
-    folds = found.calls("List.foldl")
-    function, initial, whole = found.args if folds else found.args[0].args[::-1]
-    taken |= {term.name for term in found.walk()}
-    start = _flatten(initial)
-    count, element = var(unused("k", taken), "Nat"), var(unused("x", taken), element_type(whole))
-    values = [var(unused(f"s{index}_", taken), part.type) for index, part in enumerate(start)]
-    now, remaining = tuple_of(values), call("List.drop", count, whole, type=whole.type)
-    state = [count, *values]
-    same = tuple_of(state)
-    if folds:
-        body = project(function.applied(now, element))
-        resumed = found.having(function, now, remaining)
-        following = onward = make("({0} + 1, {1})", count, body)
-    else:
-        body = project(function.applied(element, now))
-        resumed = found.having(found.args[0].having(remaining, now, function))
-        template = "match Id.run {1} with | .yield next => ({0} + 1, next) | .done _ => {2}"
-        following = make(template, count, body, same)
-        onward = make(template, count, body, make("({0} + 1, {1})", count, now))
-
-    def at_element(value: Term) -> Term:
-        each = Term(Kind.FUN, element.name, (literal(element.type, "Type"), value))
-        return make("{0}[{1}]?.elim {2} {3}", whole, count, same, each, type=same.type)
-
-    done = call("List.take", count, whole, type=whole.type)
-    return Loop(
-        result=found,
-        resumed=resumed,
-        state=state,
-        start=[ZERO, *start],
-        step=at_element(following),
-        onward=at_element(onward),
-        body=body,
-        exits=[now],
-        cursors=[Cursor(whole, done, count, (element,))],
-        given=[make("{0} ≤ {1}", count, length(whole))],
-        steady=[count],
-    )
-
-
-def _flatten(value: Term) -> list[Term]:
-    return [value.args[0], *_flatten(value.args[1])] if value.calls("Prod.mk") else [value]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from prover.builtin.goal import Goal, Rounds
-from prover.builtin.invariants import houdini, loops
+from prover.builtin.invariants import houdini, iteration, loops
 from prover.builtin.terms import Kind, Term, unused
 
 MAX_LOOPS = 3
@@ -17,10 +17,9 @@ async def by_invariant(goal: Goal) -> Rounds:
     yield 0.3 + late
     searches = []
     for term in found[:MAX_LOOPS]:
-        loop = loops.from_iteration(term, goal.names)
-        if loop is None and (body := await goal.body(term)):
-            loop = loops.from_recursion(body, goal.names)
-        if loop:
+        if iteration.iterates(term):
+            searches.append(houdini.search(goal, iteration.from_iteration(term, goal.names)))
+        elif (body := await goal.body(term)) and (loop := loops.from_recursion(body, goal.names)):
             searches.append(houdini.search(goal, loop))
     try:
         cost = 1.0 + late
@@ -64,7 +63,7 @@ async def enter(goal: Goal) -> Rounds:
 def _loops_in(goal: Goal, claim: Term) -> list[Term]:
     """The project's recursive calls, then folds and `for` loops; none under a binder."""
     closed = [term for term in dict.fromkeys(claim.walk()) if term.free <= goal.names]
-    return goal.own_calls(closed, recursive=True) + list(filter(loops.iterates, closed))
+    return goal.own_calls(closed, recursive=True) + list(filter(iteration.iterates, closed))
 
 
 def _stepping(goal: Goal) -> bool:

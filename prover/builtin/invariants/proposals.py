@@ -2,18 +2,28 @@
 
 from prover.builtin.goal import Goal, Rounds
 from prover.builtin.invariants import loops, rules
+from prover.builtin.invariants.guesses import measures
+from prover.builtin.invariants.iteration import iterates
 from prover.builtin.invariants.loops import Loop
+from prover.builtin.invariants.samples import Samples
 from prover.builtin.terms import Kind, Term, make, unused, var
-from prover.search.proof import Lemma
+from prover.search.proof import Helper, Lemma
 from prover.search.script import call, indent
 
 KIND = "invariant"
 
 
-async def propose(goal: Goal, loop: Loop, invariant: list[Term]) -> bool:
-    if loop.result.calls("List.foldl", "Id.run"):
-        return await _by_rule(goal, loop, invariant)
-    return await _by_lemma(goal, loop, [*loop.given, *invariant])
+async def propose(samples: Samples, invariant: list[Term]) -> bool:
+    goal, loop = samples.goal, samples.loop
+    if not iterates(loop.result):
+        return await _by_lemma(goal, loop, [*loop.given, *invariant])
+    if loop.cursors:
+        rule = rules.FOLD if loop.result.calls("List.foldl") else rules.FOR
+        return await _by_rule(goal, loop, rule, [_conjunction(invariant)])
+    measure = await samples.decreasing(invariant, measures(goal, loop))
+    return bool(measure) and await _by_rule(
+        goal, loop, rules.WHILE, [_conjunction(invariant), *measure]
+    )
 
 
 async def _by_lemma(goal: Goal, loop: Loop, invariant: list[Term]) -> bool:
@@ -43,29 +53,35 @@ async def _by_lemma(goal: Goal, loop: Loop, invariant: list[Term]) -> bool:
     return await goal.step(script, kind=KIND, cost=0.2, lemmas=[lemma])
 
 
-async def _by_rule(goal: Goal, loop: Loop, invariant: list[Term]) -> bool:
-    """The loop's result made a variable, of which the invariant holds."""
-    folds = loop.result.calls("List.foldl")
-    if not (rule := await goal.provide(rules.FOLD if folds else rules.FOR)):
+async def _by_rule(goal: Goal, loop: Loop, rule: Helper, given: list[Term]) -> bool:
+    """Name the loop's result, and apply `rule` to `given` as functions of the state."""
+    if not (name := await goal.provide(rule)):
         return False
-    count, *values = loop.state
-    taken = goal.names | {term.name for fact in invariant for term in fact.walk()}
+    values = [v for v in loop.state if v not in loop.steady]
+    taken = goal.names | {term.name for found in given for term in found.walk()}
     s = var(unused("s", taken), loop.result.type)
-    claim = invariant[0] if invariant else make("True")
-    for fact in reversed(invariant[1:]):
-        claim = make("{0} ∧ {1}", fact, claim)
-    claim = claim.swap(dict(zip(values, loops.parts_of(s, values), strict=True)))
-    function = make(f"fun ({count.name} : Nat) ({s.name} : {s.type}) => {{0}}", claim)
-    [printed, whole] = await goal.print([function, loop.cursors[0].whole])
-    if printed is None or whole is None:
+    unpack = dict(zip(values, loops.parts_of(s, values), strict=True))
+    binders = " ".join(f"({v.name} : {v.type})" for v in [*loop.steady, s])
+    functions = [make(f"fun {binders} => {{0}}", term.swap(unpack)) for term in given]
+    printed = await goal.print([*functions, *(cursor.whole for cursor in loop.cursors)])
+    if None in printed:
         return False
+    whole = _atom(printed[-1] or "") if loop.cursors else "Lean.Loop.mk"
     r, run = unused("r", goal.names), unused("run", goal.names)
-    pattern = f"List.foldl _ _ {_atom(whole)}" if folds else f"Id.run (forIn {_atom(whole)} _ _)"
+    pattern = f"List.foldl _ _ {whole}" if rule is rules.FOLD else f"Id.run (forIn {whole} _ _)"
+    arguments = "\n".join(f"({text})" for text in printed[: len(given)])
     script = (
         f"generalize {run} : ({pattern} : {s.type}) = {r}\n"
-        f"apply {rule} {run}\n{indent(f'({printed})', '  ')} <;> clear {run}"
+        f"apply {name} {run}\n{indent(arguments)} <;> clear {run}"
     )
     return await goal.step(script, kind=KIND, cost=0.2, safe=False)
+
+
+def _conjunction(facts: list[Term]) -> Term:
+    claim = facts[-1] if facts else make("True")
+    for fact in reversed(facts[:-1]):
+        claim = make("{0} ∧ {1}", fact, claim)
+    return claim
 
 
 async def use_hypothesis(goal: Goal) -> Rounds:

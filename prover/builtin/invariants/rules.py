@@ -1,4 +1,4 @@
-"""Induction over a fold or a `for` loop, as helper theorems that take the invariant."""
+"""Induction over a fold, a `for` or a `while` loop, as helper theorems that take the invariant."""
 
 from prover.search.proof import Helper, Lemma
 
@@ -34,4 +34,23 @@ FOR = Helper(
   next t h => exact (step t).2 h run
   next t h =>
     exact ih run (inv <| · + 1) ((step t).1 h) (fun k hk => next (k + 1) (by simpa)) finish""",
+)
+
+WHILE = Helper(
+    Lemma(
+        "while_invariant",
+        """{β : Type _} {body : Unit → β → Id (ForInStep β)} {init r : β}
+    {goal : Prop} (run : (forIn Lean.Loop.mk init body).run = r)
+    (inv : β → Prop) (measure : β → Nat) (start : inv init)
+    (next : ∀ s, inv s → ∀ t, ((body () s).run = .yield t → inv t ∧ measure t < measure s) ∧
+      ((body () s).run = .done t → t = r → goal)) : goal""",
+    ),
+    """induction h : measure init using Nat.strongRecOn generalizing init with
+| ind n ih =>
+  rw [show forIn _ init body = _ from Lean.Loop.forIn_eq_of_monadTail, Id.run_bind] at run
+  split at run
+  next t ht => exact (next init start t).2 ht run
+  next t ht =>
+    have ⟨kept, smaller⟩ := (next init start t).1 ht
+    exact ih _ (h ▸ smaller) run kept rfl""",
 )

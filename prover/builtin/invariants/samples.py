@@ -108,14 +108,7 @@ class Samples:
 
     async def challenge(self, table: Table, invariant: Sequence[Fact]) -> bool:
         """Look among states made to meet `invariant` for ones that break it, and add them."""
-        variables = [*self.loop.ghosts, *self.loop.state]
-        claims = [
-            *self.loop.given,
-            *self.loop.promises.values(),
-            *(fact.term for fact in invariant),
-        ]
-        context = _Context([f"({v.name} : {v.type})" for v in variables])
-        context.binders += [f"(loop'inv{n} : {claim.text})" for n, claim in enumerate(claims)]
+        context = self._meeting([fact.term for fact in invariant])
         trial = Table([Fact(fact.term, fact.cost) for fact in invariant])
         await self._extend(trial, context, CHALLENGE_STATES)
         broken = bool(trial.wrong) or any(fact.fails_next for fact in trial.facts)
@@ -123,11 +116,31 @@ class Samples:
             await self._extend(table, context, CHALLENGE_STATES)
         return broken
 
-    async def _extend(self, table: Table, context: _Context, states: int) -> None:
+    async def decreasing(self, invariant: Sequence[Term], measures: Sequence[Term]) -> list[Term]:
+        """The first of `measures`, if any, that each step from within `invariant` makes smaller."""
+        context = self._meeting(invariant)
+        self._add_next(context)
+        now = tuple_of(self.loop.state)
+        template = "{0} = {1} ∨ {2} < {3}"
+        claims = [
+            make(template, now, now.swap(self._next), m.swap(self._next), m) for m in measures
+        ]
+        columns = await self._run(context, claims, CHALLENGE_STATES)
+        return [m for m, c in zip(measures, columns, strict=True) if c.holds and not c.fails][:1]
+
+    def _meeting(self, invariant: Sequence[Term]) -> _Context:
+        claims = [*self.loop.given, *self.loop.promises.values(), *invariant]
+        binders = [f"({v.name} : {v.type})" for v in [*self.loop.ghosts, *self.loop.state]]
+        return _Context(binders + [f"(loop'inv{n} : {c.text})" for n, c in enumerate(claims)])
+
+    def _add_next(self, context: _Context) -> None:
         context.definitions["loop'next"] = f"({self._step.text} : {tuple_of(self.loop.state).type})"
         following = self._parts("loop'next")
         context.define(following, "'next")
         context.define({g: value.swap(following) for g, value in self.loop.ghosts.items()}, "'next")
+
+    async def _extend(self, table: Table, context: _Context, states: int) -> None:
+        self._add_next(context)
         terms = [form for fact in table.facts for form in (fact.term, fact.term.swap(self._next))]
         promised = reduce(partial(call, "And"), self.loop.promises.values(), make("True"))
         ending, kept, *columns = await self._run(context, [self._ending, promised, *terms], states)
