@@ -4,7 +4,7 @@ import asyncio
 import logging
 import threading
 from collections.abc import Callable, Coroutine
-from typing import Any, Self, TypeVar
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 import tenacity
 from sqlalchemy.exc import OperationalError, SQLAlchemyError
@@ -16,6 +16,7 @@ from store.steps import LeaseLost
 from store.tables import Job, Step
 
 log = logging.getLogger(__name__)
+P = ParamSpec("P")
 T = TypeVar("T")
 
 # A renewal is also how a worker learns that its job was cancelled.
@@ -43,10 +44,16 @@ class Lease:
 
     def job(self) -> Job:
         """The step's job as it is now."""
-        with self.store.read() as db:
-            if self.step.job_id is None or not (job := jobs.get(db, self.step.job_id)):
-                raise LeaseLost
-            return job
+        if self.step.job_id is None or not (job := self.read(jobs.get, self.step.job_id)):
+            raise LeaseLost
+        return job
+
+    def read(self, query: Callable[Concatenate[Session, P], T], *args: P.args, **kw: P.kwargs) -> T:
+        def once() -> T:
+            with self.store.read() as db:
+                return query(db, *args, **kw)
+
+        return self._patiently()(once)
 
     def confirm(self) -> None:
         """Renew now, or raise `LeaseLost`. Call it before an act that cannot be taken back."""
@@ -54,13 +61,8 @@ class Lease:
             steps.renew(db, self.step, seconds=self._seconds)
 
     def commit(self, change: Callable[[Session], object]) -> None:
-        """Make `change` if the step is still ours, waiting out a restart of the database."""
-        for attempt in tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type(OperationalError),
-            stop=tenacity.stop_after_delay(self._seconds),
-            wait=tenacity.wait_exponential(multiplier=0.1, max=2),
-            reraise=True,
-        ):
+        """Make `change` if the step is still ours."""
+        for attempt in self._patiently():
             with attempt, self.store.write() as db:
                 # The job before its step, which is the order in which cancelling locks them.
                 if self.step.job_id is not None:
@@ -92,6 +94,15 @@ class Lease:
             return task.result()
 
         return asyncio.run(watched())
+
+    def _patiently(self) -> tenacity.Retrying:
+        """A restart of the database is waited out, for as long as the lease lasts."""
+        return tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(OperationalError),
+            stop=tenacity.stop_after_delay(self._seconds),
+            wait=tenacity.wait_exponential(multiplier=0.1, max=2),
+            reraise=True,
+        )
 
     def _beat(self) -> None:
         while not self._lost and not self._over.wait(min(_RENEW_SECONDS, self._seconds / 4)):

@@ -4,6 +4,7 @@ import logging
 import re
 from typing import Any
 
+import billiard
 import structlog
 from celery import signals
 from structlog.typing import EventDict
@@ -19,7 +20,18 @@ _PATTERNS = (
     r"\b(?:Basic|Bearer) [\w.+/=-]{16,}",
     r"(?<=://)[^/\s:@]*:[^/\s@]+(?=@)",
 )
-_TALKATIVE = ("alembic", "celery", "git", "github", "httpx", "httpx2", "kombu", "openai", "urllib3")
+_TALKATIVE = (
+    "alembic",
+    "celery",
+    "git",
+    "github",
+    "httpx",
+    "httpx2",
+    "kombu",
+    "multiprocessing",
+    "openai",
+    "urllib3",
+)
 
 
 def configure(settings: Settings) -> None:
@@ -54,6 +66,7 @@ def configure(settings: Settings) -> None:
     )
     logging.basicConfig(handlers=[handler], level=settings.log_level.upper(), force=True)
     logging.captureWarnings(True)
+    billiard.get_logger().propagate = True  # Celery's pool says there that a process died.
     for name in _TALKATIVE:
         logging.getLogger(name).setLevel(logging.WARNING)
     # Celery leaves logging alone if this signal has a receiver.

@@ -7,8 +7,8 @@ from prover.document.text import Lines
 from prover.results import Edit, FileReport, Result, Status
 from prover.search.proof import Proof
 from store import sources, verdicts
-from store.database import Store
 from store.tables import Job
+from worker.lease import Lease
 
 SECOND_LOOK = 0.1
 """The share of the budget for a goal that was left open before. New lemmas may have come."""
@@ -16,14 +16,13 @@ SECOND_LOOK = 0.1
 
 @dataclass
 class Memory:
-    store: Store
+    lease: Lease
     job: Job
     _earlier: dict[str, tuple[int, Result]] = field(default_factory=dict)
     """For each goal that gets less than the budget: the job that last searched it, its result."""
 
     def recall(self, key: str) -> list[Proof] | None:
-        with self.store.read() as db:
-            return verdicts.recall(db, self.job.repository_id, key)
+        return self.lease.read(verdicts.recall, self.job.repository_id, key)
 
     def asked_for(self, declaration: Declaration) -> bool:
         return self.job.only is not None and f".{declaration.name}".endswith(f".{self.job.only}")
@@ -33,8 +32,7 @@ class Memory:
         job = self.job
         if self.asked_for(declaration) or (job.fresh and not job.only):
             return 1
-        with self.store.read() as db:
-            found = verdicts.unproved(db, job, declaration.key)
+        found = self.lease.read(verdicts.unproved, job, declaration.key)
         if found is None:
             return 0 if job.only else 1
         earlier, result = found
@@ -56,8 +54,7 @@ class Memory:
         if found_more or new.key not in self._earlier:
             return new
         job_id, old = self._earlier[new.key]
-        with self.store.read() as db:
-            (before,) = sources.load(db, job_id, [old.file.as_posix()]).values()
+        (before,) = self.lease.read(sources.load, job_id, [old.file.as_posix()]).values()
         return replace(
             old,
             file=new.file,

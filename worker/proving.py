@@ -13,6 +13,7 @@ from bot.config import RepoSettings
 from bot.context import Context
 from bot.outcome import Outcome
 from prover import files
+from prover.errors import InstallError
 from prover.lean import lake, toolchain
 from prover.lean.process import Limits
 from prover.lean.sandbox import bubblewrap
@@ -85,19 +86,18 @@ async def _examine(ctx: Context, job: Job, lease: Lease, progress: Progress) -> 
         named = _mentioning(job.only, scope) if job.only else []
         if not (wanted := [*scope.changed, *named]):
             return Findings()
-        # Here a failed download is tried again, where the prover would only report it.
-        lean = await toolchain.obtain(toolchain.pinned(wanted[0].parent), trusted=False)
+        versions = await _install_lean(wanted)
         projects = {root for file in wanted if (root := lake.root_of(file, within=tree.root))}
         sandbox = await workspace.furnish(fetched, tree, projects)
         async with Pipeline.open(scope, also=named, sandbox=sandbox) as pipeline:
             mine = _my_share(ctx, job, lease, pipeline, named)
-            memory = Memory(ctx.store, job)
+            memory = Memory(lease, job)
             async with options.for_job(ctx, job, scope, memory) as chosen:
                 outcome, _ = await pipeline.run(mine, progress.counting(chosen), progress.hear)
             context = _context(tree, pipeline, outcome)
         disk.check(ctx.settings)
     outcome = replace(outcome, files=[memory.restore(report) for report in outcome.files])
-    return Findings(outcome, context, lean.version)
+    return Findings(outcome, context, ", ".join(versions))
 
 
 @asynccontextmanager
@@ -128,6 +128,17 @@ async def _workspace(ctx: Context, job: Job, *, name: str) -> AsyncIterator[Work
             )
         finally:
             tempfile.tempdir = None
+
+
+async def _install_lean(wanted: list[Path]) -> list[str]:
+    """Here a failed download is tried again, where the prover would only report it."""
+    names = sorted({toolchain.pinned(file.parent) for file in wanted})
+    try:
+        for name in names:
+            toolchain.require_official(name)
+    except InstallError as error:
+        raise Refused(str(error)) from None
+    return [(await toolchain.obtain(name)).version for name in names]
 
 
 def _mentioning(name: str, scope: Scope) -> list[Path]:

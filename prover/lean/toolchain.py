@@ -60,14 +60,19 @@ def installed(name: str) -> Toolchain | None:
     )
 
 
+def require_official(name: str) -> None:
+    if not (_RELEASE.fullmatch(name) or _OFFICIAL.fullmatch(name)):
+        raise InstallError("`lean-toolchain` must name an official Lean release or nightly.")
+
+
 async def obtain(name: str = DEFAULT, *, trusted: bool = True) -> Toolchain:
     """The toolchain `name`, installed if need be, and never another version.
 
     elan can fetch a toolchain from anyone's repository, and we build the bridge with it outside
     the sandbox. So a name that is not `trusted` must be one of Lean's own.
     """
-    if not (trusted or _RELEASE.fullmatch(name) or _OFFICIAL.fullmatch(name)):
-        raise InstallError("`lean-toolchain` must name an official Lean release or nightly.")
+    if not trusted:
+        require_official(name)
     if toolchain := installed(name):
         return toolchain
     if elan := shutil.which("elan"):
