@@ -13,7 +13,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from benchmarks import proving
+from benchmarks import proving, pulls
 from benchmarks.timing import Bench, Row
 from prover.lean.project import Runner
 
@@ -23,6 +23,11 @@ GROUPS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "modules": proving.many_modules,
     "jobs": proving.jobs,
     "memory": proving.memory,
+    "review": pulls.review,
+    "webhook": pulls.webhook,
+    "second-push": pulls.second_push,
+    "workers": pulls.workers,
+    "worker-memory": pulls.worker_memory,
 }
 
 
