@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.timing import LEMMABOT, Bench, Row
-
 from prover.lean import conda
 from store import verdicts
 from tests.fake_github import FakeGitHub

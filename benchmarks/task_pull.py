@@ -11,9 +11,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from cli.bench import tasks
-
 from benchmarks.pulls import deployed
+from cli.bench import tasks
 from prover.lean.project import Runner
 from store import verdicts
 from tests.projects import project

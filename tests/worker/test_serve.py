@@ -89,7 +89,7 @@ def test_a_pull_requests_code_gets_nothing_from_outside(served, repo, tmp_path):
 
     def app(environ, start_response):
         calls.append(environ)
-        start_response("200 OK", [])
+        start_response("200 OK", [("Content-Length", "8")])
         return [b"answered"]
 
     server = Server(app)
