@@ -146,10 +146,10 @@ class Goal:
 
     @cached_property
     def delay(self) -> float:
-        """What the dearer closers pay where the goal should first be divided, or needs induction."""
+        """What the dearer closers pay where the goal most likely needs induction."""
         recurs = self.own_calls(self.target.walk(), recursive=True)
         untried = bool(recurs) and not {"induction", "laws", "split"} & set(self.history)
-        return 1.0 * self.target.calls("And", "Iff") + 0.6 * untried
+        return 0.6 * untried
 
     @cached_property
     def ground(self) -> list[Term]:

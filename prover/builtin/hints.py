@@ -33,12 +33,23 @@ def _is_halved(power: Term, goal: Goal) -> bool:
 
 async def counting(goal: Goal) -> Rounds:
     """Two different values share a list's places."""
-    counts = [t.args for t in goal.ground if t.calls("List.count") and len(t.args) == 2]
+    counts = [found for term in goal.ground if (found := _counted(term))]
     pairs = [(xs, a, b) for a, xs in counts for b in _values(goal, a.type) if b.is_var and b != a]
-    if pairs and stock.COUNTS.needs <= goal.stated:
+    if pairs and stock.COUNTS.needs <= goal.symbols:
         yield 0.5 + goal.delay
         if name := await goal.provide(stock.COUNTS.helper):
             await _close_with(goal, [(f"{name} {{0}} {{1}} {{2}}", terms) for terms in pairs])
+
+
+def _counted(term: Term) -> tuple[Term, ...]:
+    """The value and the list, of `xs.count a` or `xs.filter (· = a)`."""
+    if not term.calls("List.count", "List.filter") or len(term.args) != 2:
+        return ()
+    test, xs = term.args
+    if term.calls("List.count"):
+        return test, xs
+    equations = (t.args for t in test.walk() if t.calls("Eq", "BEq.beq"))
+    return next(((a, xs) for x, a in equations if x.name == test.name and a.free <= term.free), ())
 
 
 async def sorting(goal: Goal) -> Rounds:

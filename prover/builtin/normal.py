@@ -1,12 +1,12 @@
 """Level 2: steps that rewrite a goal into another form of itself."""
 
-import math
 from collections.abc import Iterable, Sequence
+from graphlib import TopologicalSorter
 
 from prover.builtin.goal import Definition, Goal, Rounds
 from prover.builtin.library import forms, stock
 from prover.builtin.library.stock import Stock
-from prover.builtin.terms import Term
+from prover.builtin.terms import Kind, Term
 from prover.search.checker import Outcome
 from prover.search.script import call
 
@@ -21,12 +21,35 @@ async def unfold(goal: Goal) -> Rounds:
     yield 0.1
     script = await _rewriting(goal, forms.NORMAL, stock.NORMAL, plain)
     scripts = [script]
-    claims = [d for d in plain if d.is_claim or "Decidable.decide" in d.symbols]
-    if "decide_eq_true_eq" in script and claims != plain:
-        # Unfolding under `decide` leaves its instance behind, and then no lemma matches it.
-        scripts.append(f"{await _rewriting(goal, forms.NORMAL, stock.NORMAL, claims)}\n{script}")
+    if goal.symbols & {"Decidable.decide", "ite"} and (opening := _opening(goal, plain)):
+        # `simp` unfolds a condition but not its `Decidable` instance, and then no lemma matches.
+        scripts += [f"{opening}\n{script.replace('simp', s, 1)}" for s in ("simp", "simp +instances")]
     if script and not await _rewrite(goal, scripts, kind="unfold", cost=0.05):
         await _rewrite(goal, [await _rewriting(goal, [], [], plain)], kind="unfold", cost=0.05)
+
+
+def _opening(goal: Goal, definitions: Sequence[Definition]) -> str:
+    """`unfold` at each place, with every definition after those that call it."""
+    lines = []
+    for place, symbols in _places(goal).items():
+        opened, _ = _open(symbols, definitions)
+        due = [d for d in definitions if d.spelling in opened]
+        callers = {d.spelling: [c.spelling for c in due if d.name in c.symbols] for d in due}
+        if order := " ".join(TopologicalSorter(callers).static_order()):
+            lines.append(f"unfold {order}" + f" at {place}" * (place != "⊢"))
+    return "\n".join(reversed(lines))
+
+
+async def spell_out(goal: Goal) -> Rounds:
+    """Write a string literal's characters as a list. Lean is very slow to compute them."""
+    lists = (t.args[0] for t in goal.ground if t.calls("String.toList") and t.args)
+    texts = [t.name for t in lists if t.kind == Kind.LITERAL and not {*"\\'"} & {*t.name}]
+    equations = [
+        f"show {text}.toList = [{', '.join(f'{c!r}' for c in text[1:-1])}] by simp" for text in texts
+    ]
+    if equations:
+        yield -0.05
+        await goal.step(f"{call('simp only', equations)} at *", kind="unfold", cost=0.05)
 
 
 async def simplify(goal: Goal) -> Rounds:
@@ -55,23 +78,25 @@ async def change_view(goal: Goal) -> Rounds:
 
 
 def _is_element_of_built(term: Term, goal: Goal) -> bool:
-    if not term.calls("GetElem?.getElem!", "GetElem?.getElem?") or not term.args:
+    if not term.calls("GetElem?.getElem!", "GetElem?.getElem?", "List.getD") or not term.args:
         return False
     whole = term.args[0]
     return bool(whole.args) and whole.name not in (*goal.definitions, "String.toList")
 
 
 async def _rewrite(goal: Goal, scripts: Sequence[str], *, kind: str, cost: float) -> bool:
-    """Take the step that leaves the least. `simp only` with no rule that fires is no progress."""
-    outcomes = [await goal.check(s.strip(), heartbeats=10_000, closes=False) for s in scripts if s]
-    best = min(outcomes, key=_size, default=None)
-    if best is None or best.error or (best.goals and "[" not in best.script):
+    """Take the first script that leaves the same as the last, which is the most thorough."""
+    outcomes = [await goal.check(s, heartbeats=10_000, closes=False) for s in scripts if s]
+    outcomes = [outcome for outcome in outcomes if not outcome.error and _progresses(outcome)]
+    left = [[held["statement"] for held in outcome.goals] for outcome in outcomes]
+    if not outcomes:
         return False
-    return await goal.step(best.script, kind=kind, cost=cost)
+    return await goal.step(outcomes[left.index(left[-1])].script, kind=kind, cost=cost)
 
 
-def _size(outcome: Outcome) -> float:
-    return math.inf if outcome.error else sum(left["footprint"] for left in outcome.goals)
+def _progresses(outcome: Outcome) -> bool:
+    """`simp only` can succeed although none of its rules fires."""
+    return not outcome.goals or "[" in outcome.script or outcome.script.startswith("unfold")
 
 
 async def _rewriting(
@@ -81,11 +106,10 @@ async def _rewriting(
     definitions: Sequence[Definition] = (),
 ) -> str:
     """`simp only` with those of the rules that can fire, at the places where they can."""
-    parts = {h.name: h.symbols for h in goal.hypotheses} | {"⊢": list(goal.target_symbols)}
     own: list[str] = []
     library: list[str] = []
     places = []
-    for place, symbols in parts.items():
+    for place, symbols in _places(goal).items():
         opened, seen = _open(symbols, definitions)
         lemmas = await goal.stocked(extra, seen)
         seen = seen.union(*(entry.gives for entry in extra if entry.needs <= seen))
@@ -97,6 +121,11 @@ async def _rewriting(
     if not places:
         return ""
     return call("simp only", own + library) + f" at {' '.join(places)}" * (places != ["⊢"])
+
+
+def _places(goal: Goal) -> dict[str, Iterable[str]]:
+    """The symbols of each hypothesis and of the target, by what `at` calls it."""
+    return {**{h.name: h.symbols for h in goal.hypotheses}, "⊢": goal.target_symbols}
 
 
 def _open(symbols: Iterable[str], definitions: Sequence[Definition]) -> tuple[list[str], set[str]]:

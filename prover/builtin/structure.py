@@ -1,9 +1,14 @@
 """Level 2: steps that follow the shape of the goal."""
 
-from prover.builtin.goal import Goal, Local, Rounds
+from contextlib import aclosing
+
+from prover.builtin.goal import Goal, Local, Move, Rounds
 from prover.builtin.terms import Kind, Term, unused
+from prover.search.node import Step
 
 MAX_SPLITS = 6
+# Steps that cost no more than this are those that the target itself asks for.
+LOSSLESS = 0.3
 _EXTENSIONALITY = {
     "List": "apply List.ext_getElem",
     "Array": "apply Array.ext",
@@ -20,6 +25,23 @@ _ENDS = frozenset(
     f"List.{name}"
     for name in "head head? head! headD tail tail! getLast? isEmpty intersperse".split()
 )
+
+
+def at_leaves(move: Move) -> Move:
+    """The move, put off where the goal has been divided: its parts are the better place for it."""
+
+    async def rounds(goal: Goal) -> Rounds:
+        async with aclosing(move(goal)) as costs:
+            async for cost in costs:
+                yield cost
+                if any(step.kind in ("intro", "conjuncts", "split") for step in _lossless(goal)):
+                    yield cost + 2
+
+    return rounds
+
+
+def _lossless(goal: Goal) -> list[Step]:
+    return [step for step in goal.node.steps if step.alive and step.cost <= LOSSLESS]
 
 
 async def take_apart(goal: Goal) -> Rounds:
@@ -89,6 +111,12 @@ async def split_cases(goal: Goal) -> Rounds:
         yield 0.22 if _branches(goal.target, goal, matches=True) else 0.5
         if await goal.step("split", kind="split", cost=0.25):
             return
+        # `split` gives up on a discriminant that has a branch of its own under a binder.
+        matched = [term.args[0] for term in goal.target.walk() if term.kind == Kind.MATCH]
+        for text in await goal.print([t for t in matched if t.free <= goal.names][:1]):
+            script = f"cases {unused('h', goal.names)} : {' '.join((text or '').split())}"
+            if text and await goal.step(f"{script} <;> dsimp only", kind="split", cost=0.25):
+                return
     scripts = [f"cases {v.name}" for v in goal.variables if _is_inspected(v, goal)]
     for h in goal.hypotheses:
         if _branches(h.type, goal):

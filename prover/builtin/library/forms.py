@@ -123,7 +123,6 @@ NUMERIC = [
             {word}.toNat_add, {word}.toNat_sub, {word}.toNat_mul, {word}.toNat_div,
             {word}.toNat_mod, {word}.toNat_and, {word}.toNat_or, {word}.toNat_shiftRight""")
     ),
-    Rule("String.reduceToList", needs="String.toList Membership.mem/Char"),
     *_rules("BitVec.le_def, BitVec.lt_def, BitVec.toNat_and, BitVec.toNat_or"),
     *(rule for word in WORDS for rule in _rules("ge_iff_le, gt_iff_lt, ne_eq", f"LE.le/{word}")),
 ]

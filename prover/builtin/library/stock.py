@@ -121,5 +121,5 @@ COUNTS = _stock(
     """count_add_count_le {α : Type _} [BEq α] [LawfulBEq α] (xs : List α) (a b : α) :
     a = b ∨ xs.count a + xs.count b ≤ xs.length := by
   induction xs <;> grind""",
-    needs="List.count List.length",
+    needs="List.length HDiv.hDiv",
 )
