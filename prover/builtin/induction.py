@@ -72,14 +72,17 @@ async def take_step(goal: Goal) -> Rounds:
         # Lean states the hypothesis for a call under `filter` or `map` with membership proofs.
         yield 0.1
         await goal.step(f"simp at {' '.join(attached)}", kind="unfold", cost=0.05)
-    if depths := _excluded(goal):
+    if scripts := _left_over(goal):
         yield 0.3
-        scripts = (f"rcases {name} with {_lengths(depth)}" for name, depth in depths.items())
-        await goal.step(" <;> ".join(scripts), kind="split", cost=0.1)
-    if equations := [h.name for h in goal.hypotheses if _rewrites_target(h, goal)]:
+        printed = await goal.print(list(scripts))
+        cases = (script.format(text) for script, text in zip(scripts.values(), printed, strict=True))
+        await goal.step(" <;> ".join(cases), kind="split", cost=0.1)
+    if equations := [h for h in goal.hypotheses if _rewrites_target(h, goal)]:
         yield 0.7
-        script = f"rw [{', '.join(equations)}]\nclear {' '.join(equations)}"
-        await goal.step(script, kind="fertilise", cost=0.3, safe=False)
+        names = [h.name for h in equations]
+        lines = [f"simp only [dite_eq_ite] at {h.name} ⊢" for h in equations if "dite" in h.symbols]
+        lines += [call("rw", names), f"clear {' '.join(names)}"]
+        await goal.step("\n".join(lines), kind="fertilise", cost=0.3, safe=False)
     claims = {h.name: h.type for h in goal.hypotheses} | {"⊢": goal.target}
     ready = {place: _ready(goal, claim) for place, claim in claims.items()}
     if places := [place for place, names in ready.items() if names]:
@@ -119,17 +122,22 @@ def _rewrites_target(hypothesis: Local, goal: Goal) -> bool:
     return any(part.calls(*called) for part in claim.args[0].walk())
 
 
-def _excluded(goal: Goal) -> dict[str, int]:
-    """The lists that a last, catch-all pattern only says are not of some shape, and how deep."""
-    depths: dict[str, int] = {}
+def _left_over(goal: Goal) -> dict[Term, str]:
+    """The terms of which a catch-all pattern only says what they are not, and how to split each."""
+    depths: dict[Term, int] = {}
     for claim in (h.type for h in goal.hypotheses if h.type.kind == Kind.FORALL):
         parts = list(claim.walk())
         for test in (t for t in parts if parts[-1].calls("False") and t.calls("Eq")):
-            xs, shape = test.args
-            if xs.is_var and xs.name in goal.names and xs.head_type == "List":
+            value, shape = test.args
+            if value.free <= goal.names and value.head_type in ("List", "Option"):
                 depth = sum(part.calls("List.cons") for part in shape.walk())
-                depths[xs.name] = max(depth, depths.get(xs.name, 1))
-    return depths
+                depths[value] = max(depth, depths.get(value, 1))
+    scripts = {}
+    for index, (value, depth) in enumerate(depths.items()):
+        link = "" if value.is_var else f"{unused(f'case{index + 1}', goal.names)} : "
+        pattern = _lengths(depth) if value.head_type == "List" else "_ | _"
+        scripts[value] = f"rcases {link}{{}} with {pattern}"
+    return scripts
 
 
 def is_built(goal: Goal, term: Term) -> bool:
