@@ -22,7 +22,8 @@ async def arithmetic(goal: Goal) -> Rounds:
         if power.calls("HPow.hPow") and power.type in stock.HALVED and _is_halved(power, goal):
             name = await goal.provide(stock.HALVED[power.type].helper)
             spread = f"{power.type}.mul_pow {{0}} {{0}} ({{1}} / 2)"
-            found[:0] = [(f"{name} {{0}} {{1}}", power.args), (spread, power.args)] if name else []
+            halving = [(f"{name} {{0}} {{1}}", power.args), (spread, power.args)] if name else []
+            await _close_with(goal, halving)
     await _close_with(goal, found)
 
 

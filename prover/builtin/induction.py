@@ -75,7 +75,9 @@ async def take_step(goal: Goal) -> Rounds:
     if scripts := _left_over(goal):
         yield 0.3
         printed = await goal.print(list(scripts))
-        cases = (script.format(text) for script, text in zip(scripts.values(), printed, strict=True))
+        cases = (
+            script.format(text) for script, text in zip(scripts.values(), printed, strict=True)
+        )
         await goal.step(" <;> ".join(cases), kind="split", cost=0.1)
     if equations := [h for h in goal.hypotheses if _rewrites_target(h, goal)]:
         yield 0.7

@@ -103,7 +103,8 @@ def _claims(goal: Goal, plan: Plan, rest: Term | None) -> Iterator[Term]:
         variants = [claim]
         for v, value in values.items():
             if not value.free:
-                variants += [c for old in variants for c in equations.replacements(old, value, v)]
+                changed = (c for old in variants for c in equations.replacements(old, value, v))
+                variants = [*variants, *islice(changed, MAX_CLAIMS // 2)]
         for v in (v for v, value in values.items() if not value.free):
             variants += _offset(claim, general, v)
         if rest:

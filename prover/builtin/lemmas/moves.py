@@ -57,7 +57,9 @@ async def _theories(goal: Goal, calls: Sequence[Term]) -> dict[Theory, Term]:
         if len(theories) < MAX_FUNCTIONS and (theory := await Theory.of(goal, found)):
             theories.setdefault(theory, found)
             if found in calls and any(is_built(goal, argument) for argument in found.args):
-                waiting += [c for c in calls_in(goal, theory.subject.body.walk()) if c not in waiting]
+                waiting += [
+                    c for c in calls_in(goal, theory.subject.body.walk()) if c not in waiting
+                ]
     return theories
 
 

@@ -1,7 +1,8 @@
 """How a goal looks at a function's result: its parts, measures of it and predicates on it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from prover.builtin.goal import Goal
 from prover.builtin.lemmas import types
@@ -10,6 +11,7 @@ from prover.builtin.lemmas.subjects import Subject, subterms
 from prover.builtin.terms import Term, call, make
 
 MAX_OBSERVERS = 4
+MAX_SIZE = 150
 _MEASURES = ("List.sum", "List.foldl", "List.map", "List.flatMap")
 
 
@@ -17,8 +19,8 @@ _MEASURES = ("List.sum", "List.foldl", "List.map", "List.flatMap")
 class Observers:
     """All in terms of the subject's general call."""
 
-    known: list[Term]
-    """The goal's terms that can be said with the function's parameters."""
+    known: Callable[[], list[Term]]
+    """The goal's terms that can be said with the function's parameters. Dear to work out."""
     parts: list[Term]
     measures: list[Term]
     predicates: list[Term]
@@ -34,8 +36,8 @@ def components(whole: Term) -> list[Term]:
 async def observe(goal: Goal, subject: Subject, found: Term, scope: Scope) -> Observers:
     """What `goal` asks about its call `found`, and about other values of that type."""
     terms = list(dict.fromkeys(term for term in subterms(goal) if term.args))
-    closed = (term for term in terms if term.free <= goal.names)
-    known = list(dict.fromkeys(subject.translate(found, closed)))
+    closed = [term for term in terms if term.free <= goal.names and term.size <= MAX_SIZE]
+    known = cache(lambda: list(dict.fromkeys(subject.translate(found, closed))))
     parts = [subject.call, *components(subject.call)]
     if len(parts) == 3 and parts[1].type == parts[2].type and types.head(parts[1].type) == "List":
         parts.append(call("HAppend.hAppend", *parts[1:], type=parts[1].type))
@@ -51,8 +53,8 @@ async def observe(goal: Goal, subject: Subject, found: Term, scope: Scope) -> Ob
     async def carried(argument: Term) -> Term:
         return next(subject.translate(found, [argument]), None) or await scope.spare(argument.type)
 
-    direct = [t for t in known if t.calls(*_MEASURES, *goal.definitions) and subject.call in t.args]
-    measures = [t for t in direct if t.type not in ("Prop", "Bool")]
+    direct = [t for t in closed if t.calls(*_MEASURES, *goal.definitions) and found in t.args]
+    measures = [t for t in subject.translate(found, direct) if t.type not in ("Prop", "Bool")]
     measures = [t for t in measures if t.type != found.type or t.calls(*_MEASURES)]
     changing = [t for t in own if t not in asking and all(a.type != t.type for a in t.args)]
     measures = list(dict.fromkeys(measures + await applied(changing, parts[:1])))[:MAX_OBSERVERS]

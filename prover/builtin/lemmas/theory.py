@@ -45,11 +45,11 @@ class Theory:
         if self.rewrites or not self._is_new("rewrites"):
             return
         whole = self.subject.call
-        parts = [await self._forms(part, found, seen.known) for part in components(whole)]
+        parts = [await self._forms(part, found, seen.known()) for part in components(whole)]
         if parts and all(parts):
             forms = [call("Prod.mk", parts[0][0], parts[1][0], type=whole.type)]
         else:
-            forms = await self._forms(whole, found, seen.known)
+            forms = await self._forms(whole, found, seen.known())
         for form in sorted(forms, key=self._resists_induction)[:2]:
             await self._keep(self.rewrites, "eq", equations.equation(whole, form))
 
@@ -59,7 +59,7 @@ class Theory:
         alike = [v for v in subject.variables if v.type == subject.call.type]
         for view in (view for view in seen.measures if self._is_new("measure", view)):
             measured = [view.swap({subject.call: v}) for v in alike]
-            for form in (await self._forms(view, found, seen.known, measured))[:1]:
+            for form in (await self._forms(view, found, seen.known(), measured))[:1]:
                 await self._keep(self.facts, _word(view), equations.equation(view, form))
         if not self.rewrites and self._is_new("shift"):
             for form in (await equations.shifts(self.scope, subject, self._starts(found)))[:1]:
