@@ -123,9 +123,12 @@ async def split_cases(goal: Goal) -> Rounds:
             scripts.append(f"split at {h.name}")
         elif h.type.calls("Or"):
             scripts.append(f"rcases {h.name} with {h.name} | {h.name}")
+    # Once a list is known to have a head, naming it costs no case.
+    filled = any(h.type.calls("Ne") and h.type.args[-1].calls("List.nil") for h in goal.hypotheses)
     for index, script in enumerate(scripts[:3]):
-        yield 1.1 + 0.7 * index
-        await goal.step(script, kind="split", cost=0.5)
+        cheap = filled and script.startswith("cases")
+        yield (0.2 if cheap else 1.1) + 0.7 * index
+        await goal.step(script, kind="split", cost=0.2 if cheap else 0.5)
 
 
 def _branches(claim: Term, goal: Goal, *, matches: bool = False) -> bool:

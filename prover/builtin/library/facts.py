@@ -73,7 +73,7 @@ WIDE = _table(
         "Array.toList": """= Array.toList_map, = Array.toList_extract, = Array.toList_reverse,
             = Array.toList_replicate, = Array.toList_set""",
         "Dvd.dvd/Nat HMod.hMod/Nat": "Nat.dvd_mod_iff",
-        "Eq/String": "=_ String.toList_inj, String.toList_empty",
+        "Eq/String": "String.toList_injective, String.toList_empty",
         "List.Nodup GetElem?.getElem!/List": "List.getElem!_inj",
         "List.Pairwise GetElem.getElem": "List.pairwise_iff_getElem",
         "List.Pairwise GetElem?.getElem!": "List.pairwise_iff_getElem",

@@ -23,7 +23,8 @@ _LOOPS = [
         List.forIn_pure_yield_eq_foldl, ← Array.foldl_toList, ← Array.foldr_toList,
         String.foldl_eq_foldl_toList, String.foldr_eq_foldr_toList"""),
     *_rules(
-        "pure_bind, bind_pure, ← apply_ite (pure (f := Id)), ← apply_ite ForInStep.yield, Prod.eta",
+        """LawfulMonad.pure_bind, bind_pure, ← apply_ite (pure (f := Id)),
+        ← apply_ite ForInStep.yield, Prod.eta""",
         needs="Id.run Pure.pure",
     ),
     *_rules(
