@@ -81,7 +81,7 @@ def _is_element_of_built(term: Term, goal: Goal) -> bool:
     if not term.calls("GetElem?.getElem!", "GetElem?.getElem?", "List.getD") or not term.args:
         return False
     whole = term.args[0]
-    return bool(whole.args) and whole.name not in (*goal.definitions, "String.toList")
+    return bool(whole.args) and whole.name not in (*goal.definitions, "String.toList", "List.cons")
 
 
 async def _rewrite(goal: Goal, scripts: Sequence[str], *, kind: str, cost: float) -> bool:
