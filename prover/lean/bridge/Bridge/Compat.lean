@@ -4,26 +4,31 @@ open Lean Elab
 
 namespace Bridge.Compat
 
+/-- What `lake setup-file` said, which for a lone file is nothing. -/
+private def readSetup (setup : Json) (module : Name) : IO ModuleSetup :=
+  if (setup.getObjVal? "name").isOk then .ofExcept (fromJson? setup) else pure { name := module }
+
 /-- Imports what `header` names, the way `lean --setup` does with Lake's description `setup`. -/
 def importHeader (header : HeaderSyntax) (module : Name) (setup : Json)
     (input : Parser.InputContext) : IO (Environment × Options × MessageLog) := do
-  let setup : ModuleSetup ←
-    if (setup.getObjVal? "name").isOk then IO.ofExcept (fromJson? setup) else pure { name := module }
+  let setup ← readSetup setup module
   setup.dynlibs.forM loadDynlib
   let options := setup.options.toOptions
   let (env, log) ← processHeaderCore header.startPos (setup.imports?.getD header.imports)
     (setup.isModule || header.isModule) options {} input (plugins := setup.plugins)
     (leakEnv := true) (mainModule := setup.name) (package? := setup.package?)
     (arts := setup.importArts)
-  return (env, ← if log.hasErrors then pure options else Language.Lean.reparseOptions options, log)
+  if log.hasErrors then return (env, options, log)
+  return (env, ← Language.Lean.reparseOptions options, log)
+
+def commandContext (input : Parser.InputContext) : Command.Context :=
+  { fileName := input.fileName, fileMap := input.fileMap, snap? := none, cancelTk? := none }
 
 /-- Elaborates one command and waits for the proofs and linters that it started. -/
 def runCommand (input : Parser.InputContext) (stx : Syntax) (state : Command.State) :
     IO (Command.State × Array Message × Array InfoTree) := do
   let state ← IO.mkRef { state with messages := {}, traceState := {}, snapshotTasks := #[] }
-  let context : Command.Context := {
-    fileName := input.fileName, fileMap := input.fileMap, cmdPos := stx.getPos?.getD 0
-    snap? := none, cancelTk? := none }
+  let context := { commandContext input with cmdPos := stx.getPos?.getD 0 }
   discard <| IO.FS.withIsolatedStreams <|
     (Command.withLoggingExceptions (Command.elabCommandTopLevel stx) context state).toBaseIO
   let state ← state.get
@@ -44,15 +49,18 @@ def readModule (setup : Json) (module : Name) : IO ModuleData := do
   let mut parts := listed.elim #[] (·.oleanParts true)
   if parts.size < 3 then
     let main ← parts[0]?.getDM (findOLean module)
-    parts ← #[.exported, .server, .private].map (OLeanLevel.adjustFileName main) |>.filterM (·.pathExists)
-  let some (data, _) := (← readModuleDataParts parts).back? | throw (.userError s!"{module} is not built")
+    let possible := #[.exported, .server, .private].map (OLeanLevel.adjustFileName main)
+    parts ← possible.filterM (·.pathExists)
+  let some (data, _) := (← readModuleDataParts parts).back?
+    | throw (.userError s!"{module} is not built")
   return data
 
 /-- The environment as a proof sees it, private declarations included. -/
 def privateView (env : Environment) : Environment := env.setExporting false
 
 def declarationRanges? (env : Environment) (name : Name) : Option DeclarationRanges :=
-  declRangeExt.find? (level := .exported) env name <|> declRangeExt.find? (level := .server) env name
+  declRangeExt.find? (level := .exported) env name <|>
+    declRangeExt.find? (level := .server) env name
 
 /-- Whether `name` comes from this file, or from another module of its Lake package. -/
 def inProject (env : Environment) (name : Name) : Bool :=

@@ -23,7 +23,8 @@ private structure Library where
   trusted : Array Import := #[{ module := `Init }]
   constants : ConstantMap := {}
 
-private partial def readImports (setup : Json) (imports : Array Import) : StateT Library IO Unit := do
+private partial def readImports (setup : Json) (imports : Array Import) :
+    StateT Library IO Unit := do
   let toolchain ← getLibDir (← findSysroot)
   for { module, .. } in imports do
     if (← get).seen.contains module then continue

@@ -38,18 +38,23 @@ private def placeConstants (env : Environment) : Std.HashMap Nat (Array (Positio
       else lines.alter position.line fun others => (others.getD #[]).push (position, name)
     | none => lines
 
+/-- In the order of their positions, and parents before what is named after them. -/
+private def constantsBetween (lines : Std.HashMap Nat (Array (Position × Name)))
+    (start stop : Position) : Array Name :=
+  let depth (name : Name) := (userName name).getNumParts
+  (Array.range' start.line (stop.line + 1 - start.line)).flatMap (lines.getD · #[])
+    |>.filter (fun (position, _) => !position.lt start && position.lt stop)
+    |>.qsort (fun (p, a) (q, b) => p.lt q || p == q && depth a < depth b)
+    |>.map (·.2)
+
 def Elaborated.declarations (file : Elaborated) : Array Declaration := Id.run do
   let env := Compat.privateView file.last.env
-  let lines := placeConstants env
+  let (lines, map) := (placeConstants env, file.input.fileMap)
   let mut (found, gap) := (#[], file.header.getTailPos?.getD 0)
   for step in file.steps do
     for stx in declarationsOf step.stx do
       let some range := stx.getRange? | continue
-      let (start, stop) := (file.input.fileMap.toPosition range.start, file.input.fileMap.toPosition range.stop)
-      let inside := (Array.range' start.line (stop.line + 1 - start.line)).flatMap (lines.getD · #[])
-        |>.filter (fun (position, _) => !position.lt start && position.lt stop)
-        |>.qsort (fun (p, a) (q, b) => p.lt q || p == q && (userName a).getNumParts < (userName b).getNumParts)
-        |>.map (·.2)
+      let inside := constantsBetween lines (map.toPosition range.start) (map.toPosition range.stop)
       let declared (name : String) (env : Environment) (constants : Array Name) : Declaration :=
         { step, stx, range, gap, name, env, constants }
       if let some main := inside[0]? then
@@ -60,7 +65,8 @@ def Elaborated.declarations (file : Elaborated) : Array Declaration := Id.run do
         found := found.push (declared "example" env #[])
       else if let some id := stx.find? (·.isOfKind ``Parser.Command.declId) then
         let name := step.before.scopes.head!.currNamespace ++ id[0].getId
-        unless stx.find? (·.isQuot) |>.isSome do found := found.push (declared (toString name) env #[])
+        unless stx.find? (·.isQuot) |>.isSome do
+          found := found.push (declared (toString name) env #[])
     gap := step.stx.getTailPos?.getD gap
   return found
 

@@ -22,6 +22,9 @@ structure Elaborated where
 
 initialize documents : Table Elaborated ← Table.new Elaborated
 
+/-- The text that was checked last. The next one usually starts with the same proofs. -/
+initialize lastChecked : IO.Ref (Option Elaborated) ← IO.mkRef none
+
 /-- A process imports once: a second import would fail, or double its memory. -/
 initialize imported : IO.Ref (Option (Array Import × Environment × Options)) ← IO.mkRef none
 
@@ -31,7 +34,8 @@ private def importOnce (header : HeaderSyntax) (module : Name) (setup : Json)
     unless imports == header.imports do
       throwThe IO.Error (.userError "this process has other imports")
     return (env, options)
-  let (_, env, options, log) ← IO.FS.withIsolatedStreams (Compat.importHeader header module setup input)
+  let (_, env, options, log) ←
+    IO.FS.withIsolatedStreams (Compat.importHeader header module setup input)
   if log.hasErrors then throw log
   imported.set (some (header.imports, env, options))
   return (env, options)
@@ -41,8 +45,8 @@ private def withAsync (state : Command.State) (async : Bool) : Command.State :=
       { scope with opts := Elab.async.set scope.opts async } }
 
 structure Plan where
-  /-- An earlier version of the file, whose commands are reused up to the first difference. -/
-  base : Option Elaborated
+  /-- Earlier versions of the file. The closest is reused up to the first difference. -/
+  earlier : Array Elaborated
   /-- Elaborate proofs on threads of their own, as a build does. Their goals cannot be held. -/
   async : Bool
   /-- Stop before the first command that starts below this line. -/
@@ -54,14 +58,17 @@ def elaborate (input : Parser.InputContext) (module : Name) (setup : Json) (plan
   let (header, start, log) ← Parser.parseHeader input
   if log.hasErrors then throw log
   let (env, options) ← importOnce header module setup input
-  let old := plan.base.elim #[] (·.steps)
-  let same := plan.base.elim 0 (·.input.fileMap.source.firstDiffPos input.fileMap.source)
+  let (old, same) := plan.earlier.foldl (init := ((#[] : Array Step), (0 : String.Pos.Raw)))
+    fun best file =>
+      let same := file.input.fileMap.source.firstDiffPos input.fileMap.source
+      if best.2 < same then (file.steps, same) else best
   let mut (state, parser, steps) := (Command.mkState env {} options, start, #[])
   let mut reusing := true
+  let isBeyond position := plan.lastLine.any (· < (input.fileMap.toPosition position).line)
   repeat
     -- Parsing looks a token ahead, so only commands well above the difference need none.
     if let (true, some step, some next) := (reusing, old[steps.size]?, old[steps.size + 2]?) then
-      if next.parser.pos < same && plan.lastLine.all ((input.fileMap.toPosition same).line ≤ ·) then
+      if next.parser.pos < same && !isBeyond next.parser.pos then
         (state, parser, steps) := (step.after, step.parser, steps.push step)
         continue
     let scope := state.scopes.head!
@@ -69,7 +76,7 @@ def elaborate (input : Parser.InputContext) (module : Name) (setup : Json) (plan
       { env := state.env, options := scope.opts, currNamespace := scope.currNamespace
         openDecls := scope.openDecls } parser {}
     parser := next
-    if plan.lastLine.any (· < (input.fileMap.toPosition (stx.getPos?.getD 0)).line) then break
+    if isBeyond (stx.getPos?.getD 0) then break
     let unchanged := old[steps.size]?.filter fun step =>
       reusing && !log.hasErrors && !step.stx.hasMissing && step.stx.getRange? == stx.getRange? &&
         stx.getTailPos?.any (· ≤ same)
@@ -77,7 +84,8 @@ def elaborate (input : Parser.InputContext) (module : Name) (setup : Json) (plan
     let step ← if let some step := unchanged then pure { step with stx, parser } else
       let before := withAsync state plan.async
       let (after, messages, trees) ← Compat.runCommand input stx before
-      pure { stx, before, after, parser, messages := log.toArray ++ messages, findings := .of trees }
+      let messages := log.toArray ++ messages
+      pure { stx, before, after, parser, messages, findings := .of trees }
     (state, steps) := (step.after, steps.push step)
     if Parser.isTerminalCommand stx then break
   return { input, header, steps, last := state }

@@ -38,7 +38,8 @@ def isSorryTactic (stx : Syntax) : Bool :=
 private def use? (context : ContextInfo) (later : List MetavarContext) : Info → Option Use
   | .ofTermInfo info => do
     guard (isSorryTerm info.stx && isWritten info.stx)
-    return { stx := info.stx, context, lctx := info.lctx, term := info.expr, isTactic := false, later }
+    return {
+      stx := info.stx, context, lctx := info.lctx, term := info.expr, isTactic := false, later }
   | .ofTacticInfo info => do
     guard (isSorryTactic info.stx && isWritten info.stx)
     let goal ← info.goalsBefore.head?
@@ -57,7 +58,8 @@ where visit (context? : Option ContextInfo) (later : List MetavarContext) :
     let .commandCtx info := inner | visit (inner.mergeIntoOuter? context?) later tree
     let name := info.currNamespace ++ `_example
     if (← get).example?.isNone then
-      if let some name := [name, mkPrivateName info.env name].find? (info.env.constants.map₂.contains ·) then
+      let declared := info.env.constants.map₂.contains
+      if let some name := [name, mkPrivateName info.env name].find? declared then
         modify ({ · with example? := some { name, env := Compat.privateView info.env } })
     visit (inner.mergeIntoOuter? context?) (info.mctx :: later) tree
   | .node info children => do
@@ -121,7 +123,7 @@ def Use.prepare (use : Use) (site : Site) (signature : Expr) : IO Prepared :=
           site, mvar, env := ← getEnv, mctx := ← getMCtx, ngen := ← getNGen
           options := use.context.options, currNamespace := use.context.currNamespace
           openDecls := use.context.openDecls }
-        closed := ← instantiateMVars (← mkForallFVars kept.getFVars target (usedLetOnly := false))
+        closed := ← mkForallFVars kept.getFVars target (usedLetOnly := false) >>= instantiateMVars
         isProof := ← isProp target
         shown := ← (if early.hasExprMVar then some target else none).mapM fun target =>
           return (← ppExpr target).pretty 1000

@@ -16,7 +16,8 @@ private def siteOf (state : Command.State) : Site :=
   { env := Compat.privateView state.env, scope := state.scopes.head! }
 
 /-- The section variables that Lean would add to a closed statement, as `omit` takes them. -/
-private def intruders (input : Parser.InputContext) (state : Command.State) : IO (Array String) := do
+private def intruders (input : Parser.InputContext) (state : Command.State) :
+    IO (Array String) := do
   let scope := state.scopes.head!
   if scope.varDecls.isEmpty then return #[]
   let find := Command.runTermElabM fun variables => do
@@ -28,8 +29,7 @@ private def intruders (input : Parser.InputContext) (state : Command.State) : IO
       unless (automatic || among scope.includedVars) && !among scope.omittedVars do return none
       if decl.userName.hasMacroScopes then return s!"[{← ppExpr decl.type}]"
       return toString decl.userName
-  let context := { fileName := input.fileName, fileMap := input.fileMap, snap? := none, cancelTk? := none }
-  return (← (find context |>.run' state).toBaseIO).toOption.getD #[]
+  return (← (find (Compat.commandContext input) |>.run' state).toBaseIO).toOption.getD #[]
 
 /-- The statement as a goal at the end of the file, where a disproof has to check. -/
 private def statementGoal (file : Elaborated) (declaration : Declaration) (type : Expr) :
@@ -45,7 +45,8 @@ private def statementGoal (file : Elaborated) (declaration : Declaration) (type 
       ngen := ← getNGen }
 
 private def definitionJson (env : Environment) (info : ConstantInfo) : Json :=
-  let module := (env.getModuleIdxFor? info.name).elim env.mainModule (env.header.moduleNames[·.toNat]!)
+  let module :=
+    (env.getModuleIdxFor? info.name).elim env.mainModule (env.header.moduleNames[·.toNat]!)
   let lines := (Compat.declarationRanges? env info.name).map fun { range, .. } =>
     #[range.pos.line, range.endPos.line]
   json% { name: $(toString (userName info.name)), module: $(toString module), lines: $lines }
@@ -89,7 +90,8 @@ private def holdGoals (file : Elaborated) (declaration : Declaration) (id : Stri
   let digest := (terms ++ below.flatMap fun info => #[info.type] ++ info.value?.toArray).map
     (canonical (ownConstants declaration.env) · |>.hash)
   return json% {
-    holes: $holes, statement: $(statement.map fun _ => s!"{id}.statement"), digest: $(toString digest),
+    holes: $holes, statement: $(statement.map fun _ => s!"{id}.statement"),
+    digest: $(toString digest),
     definitions: $((below.filter (!isAuxiliary ·.name)).map (definitionJson declaration.env)),
     "omit": $(← intruders file.input declaration.step.before) }
 
@@ -124,7 +126,8 @@ private def declarationJson (file : Elaborated) (declaration : Declaration) (id?
 
 private def vet (file : Elaborated) (written : Array (Array (Nat × Nat))) : Array Message :=
   let map := file.input.fileMap
-  let offset : Nat × Nat → String.Pos.Raw := fun (line, column) => map.ofPosition { line, column }
+  let offset : Nat × Nat → String.Pos.Raw := fun (line, column) =>
+    map.ofPosition { line, column }
   let ranges := written.map fun ends => { start := offset ends[0]!, stop := offset ends[1]! }
   (trespasses (file.steps.map (·.stx)) ranges).map fun (range, text) =>
     { fileName := "", pos := map.toPosition range.start, data := text }
@@ -139,7 +142,8 @@ def elaborateHandler : Handler := fun request => do
   let hold := fieldD request "hold" true
   let base ← (fieldD request "base" (none : Option String)).mapM documents.find
   let input := Parser.mkInputContext (← field request "text") (fieldD request "path" "Main.lean")
-  let plan := { base, async := !hold, lastLine := fieldD request "lastLine" none }
+  let earlier := base.toArray ++ ((← lastChecked.get).filter fun _ => !hold).toArray
+  let plan := { earlier, async := !hold, lastLine := fieldD request "lastLine" none }
   let module := (fieldD request "module" "Main").toName
   let file ← match ← (elaborate input module (request.getObjValD "setup") plan).run with
     | .ok file => pure file
@@ -147,14 +151,16 @@ def elaborateHandler : Handler := fun request => do
   if let some path := fieldD request "olean" (none : Option String) then
     Compat.writeConstants file.last.env path
     return json% { held: false }
-  if hold then documents.hold id file
+  if hold then documents.hold id file else lastChecked.set (some file)
   let report : ReportM _ := file.declarations.mapIdxM fun index declaration =>
-    let wanted := fieldD request "firstLine" 0 ≤ (input.fileMap.toPosition declaration.range.stop).line
+    let lastLine := (input.fileMap.toPosition declaration.range.stop).line
+    let wanted := fieldD request "firstLine" 0 ≤ lastLine
     declarationJson file declaration (if hold && wanted then some s!"{id}.{index}" else none)
-  let messages :=
-    vet file (fieldD request "written" #[]) ++ (file.steps.flatMap (·.messages)).filter (!·.isSilent)
+  let said := (file.steps.flatMap (·.messages)).filter (!·.isSilent)
+  let messages := vet file (fieldD request "written" #[]) ++ said
   return json% {
-    held: $hold, declarations: $(← report.run' {}), messages: $(← messages.mapM (messageJson ·)),
+    held: $hold, declarations: $(← report.run' {}),
+    messages: $(← messages.mapM (messageJson ·)),
     changed: $(if hold then #[] else base.elim #[] (changedBetween · file)) }
 
 end Bridge.Document

@@ -11,7 +11,8 @@ private def forbidden : List String :=
 private partial def tokens (stx : Syntax) (found : Array Syntax := #[]) : Array Syntax :=
   match stx with
   | .node _ kind args =>
-    (if kind == choiceKind then args.take 1 else args).foldl (fun found arg => tokens arg found) found
+    let args := if kind == choiceKind then args.take 1 else args
+    args.foldl (fun found arg => tokens arg found) found
   | _ => if stx.getPos?.isSome then found.push stx else found
 
 private partial def isHelper (stx : Syntax) : Bool :=
@@ -37,7 +38,8 @@ def trespasses (commands : Array Syntax) (written : Array Syntax.Range) :
       let some range := token.getRange? | continue
       ends := ends.insert range.stop.byteIdx
       let word := token.getAtomVal
-      let quietsMvcgen := word == "set_option" && tokens[index + 1]?.any (·.getId == `mvcgen.warning)
+      let quietsMvcgen :=
+        word == "set_option" && tokens[index + 1]?.any (·.getId == `mvcgen.warning)
       if forbidden.contains word && !quietsMvcgen && written.any (·.contains range.start) then
         found := found.push (range, s!"a proof may not use `{word}`")
   -- A comment or string left open would swallow the author's text after it.
