@@ -6,6 +6,7 @@ from typing import Any, Self
 from pydantic import (
     DirectoryPath,
     Field,
+    HttpUrl,
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
@@ -75,7 +76,8 @@ class ModelSettings(Section):
     def _api_root(cls, url: str | None) -> str | None:
         if url is None:
             return None
-        scheme, _, rest = url.strip().rstrip("/").partition("://")
-        if scheme not in ("http", "https") or not rest:
-            raise ValueError("the model's URL must look like http://HOST:PORT/v1")
-        return f"{scheme}://{rest}" if "/" in rest else f"{scheme}://{rest}/v1"
+        try:
+            path = HttpUrl(url := url.strip().rstrip("/")).path
+        except ValidationError:
+            raise ValueError("the model's URL must look like http://HOST:PORT/v1") from None
+        return f"{url}/v1" if path == "/" else url

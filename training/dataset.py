@@ -73,6 +73,11 @@ class Folder:
     def summary(self) -> Path:
         return self.path / "summary.json"
 
+    @property
+    def parts(self) -> set[Path]:
+        lines = {self.decompositions, self.completions, self.pool, self.held_out, self.reserved}
+        return lines | {self.projects, self.summary} if self.reserved.exists() else set()
+
 
 def read_goals(file: Path) -> Iterator[Goal]:
     with file.open(encoding="utf-8-sig") as lines:

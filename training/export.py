@@ -53,8 +53,8 @@ def export(
     db: Session, audience: Audience, out: Path, *, templates: Prompts, held_out: float
 ) -> dict[str, Any]:
     """Write the data set in place of any that `out` holds, and return its summary."""
-    if out.exists() and not Folder(out).summary.exists() and (out.is_file() or any(out.iterdir())):
-        raise InputError(f"{out} is in the way: it is not empty, and holds no data set.")
+    if out.is_file() or set(out.glob("*")) - Folder(out).parts:
+        raise InputError(f"{out} is in the way: it holds something other than a data set.")
     folder = Folder(out.resolve().with_name(f".{out.resolve().name}.unfinished"))
     shutil.rmtree(folder.path, ignore_errors=True)
     folder.path.mkdir(mode=0o700, parents=True)

@@ -1,0 +1,102 @@
+"""Goals at once against one at a time, and a warm check against `lean`.
+
+python -m benchmarks.model_speed [--goals 32] [--delay 2]
+"""
+
+import argparse
+import asyncio
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from model.checking import Draft, Exchange
+from model.context import Context, Problem
+from model.joining import joined
+from model.settings import ModelSettings
+from prover.builtin.policy import Builtin
+from prover.document.elaborate import elaborate
+from prover.lean.project import Source
+from prover.options import Options
+from prover.run import prove
+from prover.search.node import State
+from prover.search.proof import Lemma
+from prover.search.tree import Tree
+from tests.fake_vllm import FakeVllm, edit
+
+BLOCK = """\
+def scale{n} : List Nat → List Nat
+  | [] => []
+  | x :: xs => {n} * x :: scale{n} xs
+
+theorem scale{n}_length (xs : List Nat) : (scale{n} xs).length = xs.length := by
+  induction xs with
+  | nil => rfl
+  | cons x xs ih => simp [scale{n}, ih]
+
+-- End of part {n}.
+"""
+
+
+async def throughput(folder: Path, goals: int, delay: float) -> None:
+    """Each goal needs a witness that only the server knows."""
+    claims = (f"∃ k, k * k = 1369 * n ^ 2 + {74 * c} * n + {c * c}" for c in range(1, goals + 1))
+    text = "".join(f"theorem t{i} (n : Nat) : {c} := by\n  sorry\n" for i, c in enumerate(claims))
+    (path := folder / "Goals.lean").write_text(text, encoding="utf-8")
+
+    def reply(call):  # type: ignore[no-untyped-def]
+        root = round(int(call.theorem[1].split()[-1]) ** 0.5)
+        return call.split(f"exact ⟨37 * n + {root}, by grind⟩")
+
+    for builtin in (False, True):
+        seconds = []
+        for concurrency in (1, goals):
+            with FakeVllm(reply) as server:
+                server.delay = delay
+                plain = Options(builtin=builtin, concurrency=concurrency)
+                async with joined(plain, ModelSettings(url=server.url)) as options:
+                    started = time.monotonic()
+                    report = await prove([path], options)
+                    seconds.append(time.monotonic() - started)
+            assert [result.status for result in report.results] == ["proved"] * goals
+        print(
+            f"{goals} goals, built-in policy {'on' if builtin else 'off'}: {seconds[0]:.1f} s one "
+            f"at a time, {seconds[1]:.1f} s together, {seconds[0] / seconds[1]:.1f} times faster"
+        )
+
+
+async def checking(folder: Path) -> None:
+    """The warm check starts from a reply's text: it is parsed, screened, run and recorded."""
+    above = "".join(BLOCK.format(n=n) for n in range(30))
+    text = f"{above}theorem last (a b : Nat) : a ≤ a + b := by\n  sorry\n"
+    (path := folder / "Long.lean").write_text(text.replace("sorry", "omega"), encoding="utf-8")
+    source, cold, warm = await Source.lone(path), [], []
+    async with source.session() as session:
+        goal = (await elaborate(session, source, text)).declarations[-1].holes[0].goal
+        for _ in range(7):
+            started = time.monotonic()
+            assert (await source.runner.run("lean", path)).code == 0
+            cold.append(time.monotonic() - started)
+            tree = await Tree.plant(session, goal, source=text)
+            root = tree.root
+            problem = Problem(await Context.of(tree), Lemma(root.name, root.signature))
+            exchange = Exchange(tree=tree, node=root, policy=Builtin(), problem=problem)
+            started = time.monotonic()
+            await exchange.completion(Draft.blank(problem, root.text), edit("  sorry", "  omega"))
+            warm.append(time.monotonic() - started)
+            assert root.state == State.PROVED
+    slow, fast = statistics.median(cold), statistics.median(warm)
+    print(
+        f"A {text.count(chr(10))}-line file: `lean` {slow * 1000:.0f} ms, a warm check "
+        f"{fast * 1000:.1f} ms, {slow / fast:.0f} times faster"
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--goals", type=int, default=32)
+    parser.add_argument("--delay", type=float, default=2)
+    flags = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        asyncio.run(checking(Path(scratch)))
+        asyncio.run(throughput(Path(scratch), flags.goals, flags.delay))
