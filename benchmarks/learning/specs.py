@@ -11,8 +11,8 @@ from prover.search.proof import Lemma
 from prover.search.script import words
 from prover.search.tree import Tree
 
-VERBS = "add walk scan fold mix pack roll tally step grow fill bump load pile heap".split()
-NOUNS = "Up All Out Row Bin Box Run Net Pay Tax Fee Lot Gap Set Log".split()
+VERBS = ["add", "walk", "scan", "fold", "mix", "pack", "roll", "tally", "step", "grow", "fill", "bump", "load", "pile", "heap"]
+NOUNS = ["Up", "All", "Out", "Row", "Bin", "Box", "Run", "Net", "Pay", "Tax", "Fee", "Lot", "Gap", "Set", "Log"]
 
 
 @dataclass(frozen=True)
@@ -42,14 +42,18 @@ def generate(count: int, seed: int = 0) -> Iterator[Spec]:
 def _both(f: str, definition: str, binder: str, claims: list[str]) -> Spec:
     variable = binder[1]
     proof = f"induction {variable} <;> grind [{f}]"
-    lemmas = {name: (f"{binder} : {claim}", proof) for name, claim in zip("pq", claims, strict=True)}
+    lemmas = {
+        name: (f"{binder} : {claim}", proof) for name, claim in zip("pq", claims, strict=True)
+    }
     script = f"exact ⟨p {variable}, q {variable}⟩"
     return Spec(f, definition, f"{binder} : {' ∧ '.join(claims)}", script, lemmas)
 
 
 def _mapping(f: str, chance: random.Random) -> Spec:
     k = chance.randint(2, 9)
-    item, total = chance.choice([(f"(x + {k})", f"l.sum + {k} * l.length"), (f"{k} * x", f"{k} * l.sum")])
+    item, total = chance.choice(
+        [(f"(x + {k})", f"l.sum + {k} * l.length"), (f"{k} * x", f"{k} * l.sum")]
+    )
     definition = f"def {f} : List Nat → List Nat\n  | [] => []\n  | x :: r => {item} :: {f} r"
     claims = [f"({f} l).length = l.length", f"({f} l).sum = {total}", f"l.sum ≤ ({f} l).sum"]
     return _both(f, definition, "(l : List Nat)", chance.sample(claims, 2))
@@ -66,7 +70,9 @@ def _summing(f: str, chance: random.Random) -> Spec:
     """Half are conjunctions, which can be generalised at once or, for a higher S, split first."""
     k, c = chance.randint(2, 9), chance.randint(1, 9)
     step, gain = chance.choice([(f"{k} * x", f"{k} * l.sum"), (f"{k}", f"{k} * l.length")])
-    definition = f"def {f} (a : Nat) : List Nat → Nat\n  | [] => a\n  | x :: r => {f} (a + {step}) r"
+    definition = (
+        f"def {f} (a : Nat) : List Nat → Nat\n  | [] => a\n  | x :: r => {f} (a + {step}) r"
+    )
     general = f"(a : Nat) (l : List Nat) : {f} a l = a + {gain}"
     lemmas = {"g": (general, f"induction l generalizing a <;> grind [{f}]")}
     claims = [f"{f} {c} l = {c} + {gain}", f"{c} ≤ {f} {c} l"][: chance.randint(1, 2)]

@@ -5,12 +5,14 @@ import json
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 import requests
 
 from model import material, serving
+from model.client import Client
 from model.joining import joined
 from model.settings import DEFAULT_MODEL, ModelSettings
 from prover.builtin.policy import Builtin
@@ -71,7 +73,9 @@ async def test_the_context_crosses_modules(vllm, write_tree):
     async with joined(plain, ModelSettings(url=vllm.url)) as options:
         [result] = (await prove([folder / "Shop/Spec.lean"], options)).results
     app = definitions.split("\n\n")[0]
-    assert result.status == "proved" and result.material[0]["context"]["definitions"][0]["text"] == app
+    assert (
+        result.status == "proved" and result.material[0]["context"]["definitions"][0]["text"] == app
+    )
     prompt = vllm.calls[0].prompt
     assert app in prompt and "theorem app_one" in prompt and "def rev" not in prompt
 
@@ -82,7 +86,12 @@ def real_server(tmp_path):
     program = Path(sys.executable).with_name("transformers")
     flags = ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu"]
     with (tmp_path / "server.log").open("w") as log:
-        server = subprocess.Popen([program, "serve", SMALL_MODEL, *flags], stdout=log, stderr=log)
+        server = subprocess.Popen(
+            [program, "serve", SMALL_MODEL, *flags],
+            stdout=log,
+            stderr=log,
+            env=os.environ | {"OMP_NUM_THREADS": "1"},
+        )
 
     def up():
         assert server.poll() is None, (tmp_path / "server.log").read_text()
@@ -103,11 +112,15 @@ async def test_a_real_small_model_does_no_harm(real_server, lean_file, store, tm
     (tmp_path / "prove.j2").write_text("Replace the sorry.\n\n{{ file }}")
     short = {"decompose_tokens": 16, "complete_tokens": 16, "passes": 1, "templates": tmp_path}
     settings = ModelSettings(url=real_server, name=SMALL_MODEL, **short)
-    plain = Options(budget=20, builtin=False, policies=[Builtin(decompose=False)])
+    async with Client(settings) as client:  # The budget must allow for a few replies here.
+        started = time.monotonic()
+        await client.sample([{"role": "user", "content": SQUARE}], n=1, temperature=1, tokens=16)
+    budget = 8 + 4 * (time.monotonic() - started)
+    plain = Options(budget=budget, builtin=False, policies=[Builtin(decompose=False)])
     async with joined(plain, settings) as options:
         [(_, report)] = [x async for x in collect(store, [source.path], Audience(), options)]
     easy, square = report.results
-    assert (easy.status, square.status) == ("proved", "open") and square.seconds > 19
+    assert (easy.status, square.status) == ("proved", "open") and square.seconds > budget - 1
     assert report.after.endswith(SQUARE) and options.notes() == []
     with store.read() as db:
         stored = verdicts.attempts(db, verdicts.of_job(db, 1)[1].id)
@@ -125,7 +138,10 @@ def test_vllm_is_set_up_for_adapters_and_never_left_open():
         serving.vllm_command(ModelSettings(), host="0.0.0.0", port=1)
     arguments, variables = serving.vllm_command(ModelSettings(api_key="k3y"), host="::", port=1)
     assert "--enable-lora" in arguments and "k3y" not in arguments
-    assert variables.items() >= {"VLLM_API_KEY": "k3y", "VLLM_ALLOW_RUNTIME_LORA_UPDATING": "1"}.items()
+    assert (
+        variables.items()
+        >= {"VLLM_API_KEY": "k3y", "VLLM_ALLOW_RUNTIME_LORA_UPDATING": "1"}.items()
+    )
 
 
 @pytest.mark.parametrize("url", ["localhost:8000", "ftp://host", "http://", "http://host:port"])

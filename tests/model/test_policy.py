@@ -68,11 +68,17 @@ async def test_the_built_in_policy_goes_first_and_the_model_hears_of_its_proofs(
     easy = "easy (n : Nat) : n + n = 2 * n"
     hard = "hard (n : Nat) : ∃ k, 1369 * n ^ 2 + 74 * n + 1 = k * k"
     script = "have := easy n\n  exact (hard n).imp fun _ => Eq.symm"
-    vllm.reply = lambda call: call.split(script, easy, hard) if call.mode == "decompose" else "No."
-    await search(SQUARE, first=[Builtin(decompose=False)], seconds=6, fixes=1, complete_rounds=3)
+
+    def reply(call):
+        if call.mode == "decompose":
+            return call.split(script, easy, hard)
+        told = f"free to use:\ntheorem {easy}\n" in call.prompt and call.theorem[0] == "hard"
+        return edit("  sorry", f"  {SQUARE_PROOF}") if told else "No."
+
+    vllm.reply, vllm.delay = reply, 0.2
+    found = await search(SQUARE, first=[Builtin(decompose=False)], fixes=0, complete_rounds=999)
+    assert {helper.lemma.name for helper in found.proof.helpers} == {"easy", "hard"}
     assert "easy" not in {call.theorem[0] for call in vllm.calls}
-    last = [call for call in vllm.calls if call.theorem[0] == "hard"][-1]
-    assert f"free to use:\ntheorem {easy}\n" in last.prompt
 
 
 async def test_a_round_gives_up_what_it_cannot_fix_and_the_next_goes_on(search, vllm):

@@ -36,7 +36,9 @@ async def test_a_blanked_proof_becomes_a_goal_that_is_replayed_once_its_files_ar
     before = file.read_bytes()
 
     async def collected():
-        return [r async for _, r in collect(store, [file], audience, Options(builtin=False), blank=True)]
+        return [
+            r async for _, r in collect(store, [file], audience, Options(builtin=False), blank=True)
+        ]
 
     [report] = await collected()
     assert [(r.declaration, r.status) for r in report.results] == [("double_even", "open")]

@@ -35,7 +35,9 @@ def create(folder):
     torch.manual_seed(0)
     sizes = {"hidden_size": 64, "intermediate_size": 128, "head_dim": 16, "num_hidden_layers": 2}
     heads = {"num_attention_heads": 4, "num_key_value_heads": 4}
-    config = Qwen3Config(vocab_size=len(tokenizer), eos_token_id=0, pad_token_id=1, **sizes, **heads)
+    config = Qwen3Config(
+        vocab_size=len(tokenizer), eos_token_id=0, pad_token_id=1, **sizes, **heads
+    )
     model = Qwen3ForCausalLM(config)
     # LoRA leaves the output layer alone, which must be able to single out a token.
     model.lm_head.weight.data *= 15
