@@ -13,7 +13,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from benchmarks import proving, pulls
+from benchmarks import asking, proving, pulls
 from benchmarks.timing import Bench, Row
 from prover.lean.project import Runner
 
@@ -28,6 +28,7 @@ GROUPS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "second-push": pulls.second_push,
     "workers": pulls.workers,
     "worker-memory": pulls.worker_memory,
+    "model": asking.with_a_model,
 }
 
 

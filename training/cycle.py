@@ -75,9 +75,7 @@ class School:
         data = Folder(folder / "data")
         if version.state is ModelState.TRAINING:
             try:
-                trained = await stage.launch("sft", data, folder / "sft", self.train)
-                if self.train.rl_steps:
-                    trained = await stage.launch("rl", data, folder / "rl", self.train, trained)
+                trained = await self._train(data, folder, version.base_model)
             except stage.Crashed as error:
                 self._change(version, state=ModelState.FAILED, scores={"error": str(error)})
                 _tidy(folder)
@@ -126,6 +124,15 @@ class School:
             if promote:
                 models.promote(db, version.name)
             return models.named(db, version.name)
+
+    async def _train(self, data: Folder, folder: Path, base_model: str) -> Path:
+        settings = self.train.model_copy(update={"base_model": base_model})
+        tuned, reinforced = folder / "sft" / "adapter", folder / "rl" / "adapter"
+        if not tuned.exists():
+            await stage.launch("sft", data, tuned.parent, settings)
+        if settings.rl_steps and not reinforced.exists():
+            await stage.launch("rl", data, reinforced.parent, settings, tuned)
+        return reinforced if reinforced.exists() else tuned
 
     def _begin(self, audience: Audience) -> ModelVersion:
         data = self.export(audience, self.settings.adapters / f".{audience}-data")

@@ -81,7 +81,10 @@ def _claim(out: Path, data: Folder, settings: TrainSettings, start: Path | None)
             raise InputError(
                 f"{out} holds a run on other data or another model. Choose a new folder."
             )
-        return
+        if (out / "adapter").exists() and earlier["settings"] != settings.as_json():
+            raise InputError(
+                f"{out} holds a finished run with other settings. Choose a new folder."
+            )
     out.mkdir(mode=0o700, parents=True, exist_ok=True)
     record.write_text(json.dumps({"data": summary, "settings": settings.as_json()}, indent=2))
 

@@ -3,6 +3,7 @@
 import logging
 
 from bot.context import Context
+from model.client import Unavailable
 from store.settings import settings_file
 from training import replay
 from training.cycle import School
@@ -20,7 +21,7 @@ def train(ctx: Context, lease: Lease) -> None:
     for audience in school.due() if school.model.url else []:
         try:
             version = lease.run(school.cycle(audience), check=stopping.check)
-        except (NoData, Crashed) as error:
+        except (NoData, Crashed, Unavailable) as error:
             log.warning("No %s model was trained: %s", audience, error)
         else:
             log.info("The model %s is %s: %s", version.name, version.state, version.scores)

@@ -86,7 +86,8 @@ async def measure(lab: Lab, data: Folder, adapter: Path | None) -> list[dict[str
     async with lab:
         results = await evaluation.attempt(lab, goals, sampler, MODEL, seconds=86_400)
         for goal, result in zip(goals, results, strict=True):
-            assert result and (reply := result.attempts[0].reply) is not None
+            assert result
+            reply = result.attempts[0].reply or ""
             first = (await reward.judge(lab, goal, reply)).attempt
             # The reference lemma that generalises is the only one with a second variable.
             rows.append(

@@ -11,8 +11,8 @@ from prover.search.proof import Lemma
 from prover.search.script import words
 from prover.search.tree import Tree
 
-VERBS = ["add", "walk", "scan", "fold", "mix", "pack", "roll", "tally", "step", "grow", "fill", "bump", "load", "pile", "heap"]
-NOUNS = ["Up", "All", "Out", "Row", "Bin", "Box", "Run", "Net", "Pay", "Tax", "Fee", "Lot", "Gap", "Set", "Log"]
+VERBS = "add walk scan fold mix pack roll tally step grow fill bump load pile heap"
+NOUNS = "Up All Out Row Bin Box Run Net Pay Tax Fee Lot Gap Set Log"
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Spec:
 def generate(count: int, seed: int = 0) -> Iterator[Spec]:
     """No two share a function's name."""
     chance = random.Random(seed)
-    names = chance.sample([verb + noun for verb in VERBS for noun in NOUNS], count)
+    names = chance.sample([verb + noun for verb in VERBS.split() for noun in NOUNS.split()], count)
     for name, family in zip(names, itertools.cycle([_mapping, _counting, _summing, _summing])):
         yield family(name, chance)
 

@@ -1,15 +1,12 @@
-"""Goals at once against one at a time, and a warm check against `lean`.
+"""A model's goals at once against one at a time, and a warm check against `lean`."""
 
-python -m benchmarks.model_speed [--goals 32] [--delay 2]
-"""
-
-import argparse
 import asyncio
 import statistics
-import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
+from benchmarks.timing import Bench, Row
 from model.checking import Draft, Exchange
 from model.context import Context, Problem
 from model.joining import joined
@@ -22,7 +19,7 @@ from prover.run import prove
 from prover.search.node import State
 from prover.search.proof import Lemma
 from prover.search.tree import Tree
-from tests.fake_vllm import FakeVllm, edit
+from tests.fake_vllm import Call, FakeVllm, edit
 
 BLOCK = """\
 def scale{n} : List Nat → List Nat
@@ -38,34 +35,42 @@ theorem scale{n}_length (xs : List Nat) : (scale{n} xs).length = xs.length := by
 """
 
 
-async def throughput(folder: Path, goals: int, delay: float) -> None:
+def with_a_model(bench: Bench) -> Iterator[Row]:
+    yield asyncio.run(_checking(bench.folder))
+    for builtin in (False, True):
+        yield asyncio.run(_throughput(bench.folder, bench.size(32), builtin=builtin))
+
+
+async def _throughput(folder: Path, goals: int, *, builtin: bool) -> Row:
     """Each goal needs a witness that only the server knows."""
     claims = (f"∃ k, k * k = 1369 * n ^ 2 + {74 * c} * n + {c * c}" for c in range(1, goals + 1))
     text = "".join(f"theorem t{i} (n : Nat) : {c} := by\n  sorry\n" for i, c in enumerate(claims))
     (path := folder / "Goals.lean").write_text(text, encoding="utf-8")
 
-    def reply(call):  # type: ignore[no-untyped-def]
+    def reply(call: Call) -> str:
         root = round(int(call.theorem[1].split()[-1]) ** 0.5)
-        return call.split(f"exact ⟨37 * n + {root}, by grind⟩")
+        return str(call.split(f"exact ⟨37 * n + {root}, by grind⟩"))
 
-    for builtin in (False, True):
-        seconds = []
-        for concurrency in (1, goals):
-            with FakeVllm(reply) as server:
-                server.delay = delay
-                plain = Options(builtin=builtin, concurrency=concurrency)
-                async with joined(plain, ModelSettings(url=server.url)) as options:
-                    started = time.monotonic()
-                    report = await prove([path], options)
-                    seconds.append(time.monotonic() - started)
-            assert [result.status for result in report.results] == ["proved"] * goals
-        print(
-            f"{goals} goals, built-in policy {'on' if builtin else 'off'}: {seconds[0]:.1f} s one "
-            f"at a time, {seconds[1]:.1f} s together, {seconds[0] / seconds[1]:.1f} times faster"
-        )
+    seconds = []
+    for concurrency in (1, goals):
+        with FakeVllm(reply) as server:
+            server.delay = 2
+            plain = Options(builtin=builtin, concurrency=concurrency)
+            async with joined(plain, ModelSettings(url=server.url)) as options:
+                started = time.monotonic()
+                report = await prove([path], options)
+                seconds.append(time.monotonic() - started)
+        assert [result.status for result in report.results] == ["proved"] * goals
+    alone, together = seconds
+    return Row(
+        f"{goals} goals, a server that takes 2 s, the built-in policy {'on' if builtin else 'off'}",
+        f"{together:.1f} s together, {alone:.1f} s one at a time: {alone / together:.1f}×",
+        "≥ 8×",
+        alone / together >= 8,
+    )
 
 
-async def checking(folder: Path) -> None:
+async def _checking(folder: Path) -> Row:
     """The warm check starts from a reply's text: it is parsed, screened, run and recorded."""
     above = "".join(BLOCK.format(n=n) for n in range(30))
     text = f"{above}theorem last (a b : Nat) : a ≤ a + b := by\n  sorry\n"
@@ -86,17 +91,9 @@ async def checking(folder: Path) -> None:
             warm.append(time.monotonic() - started)
             assert root.state == State.PROVED
     slow, fast = statistics.median(cold), statistics.median(warm)
-    print(
-        f"A {text.count(chr(10))}-line file: `lean` {slow * 1000:.0f} ms, a warm check "
-        f"{fast * 1000:.1f} ms, {slow / fast:.0f} times faster"
+    return Row(
+        f"Checking a reply in a file of {len(text.splitlines())} lines",
+        f"{fast * 1000:.1f} ms, against {slow * 1000:.0f} ms for `lean`: {slow / fast:.0f}×",
+        "≥ 20×",
+        slow / fast >= 20,
     )
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser()
-    parser.add_argument("--goals", type=int, default=32)
-    parser.add_argument("--delay", type=float, default=2)
-    flags = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        asyncio.run(checking(Path(scratch)))
-        asyncio.run(throughput(Path(scratch), flags.goals, flags.delay))
