@@ -9,6 +9,7 @@ from prover.search.script import call
 
 MAX_CALLS = 4
 FOLDS = ("List.foldl", "List.foldr")
+_UNATTACH = "List.unattach_filter (hf := fun _ _ => rfl), List.unattach_attach"
 _FEW = ("1", "2", "3")
 # A power with the exponent `i + 1`, written so that `i` stands as the hypothesis has it.
 _POWERS = ("Nat.pow_succ'", "Int.pow_succ'", "← Nat.div_div_eq_div_mul")
@@ -30,6 +31,9 @@ async def induct(goal: Goal) -> Rounds:
         if body := await goal.body(found):
             changing[found] = [a for a, p in zip(found.args, body.parameters, strict=True) if p]
     moving = {name for arguments in changing.values() for a in arguments for name in a.free}
+    # A position in the list is another one in its tail.
+    lookups = (t for t in goal.subterms() if t.name.startswith("GetElem") and len(t.args) > 1)
+    moving |= {name for t in lookups if t.args[0].free & moving for name in t.args[1].free}
     plain = [c for c in calls if c in changing and _are_variables(changing[c])]
     # One function from two starting values needs the hypothesis for both.
     twice = [c for c in plain if sum(other.name == c.name for other in calls) > 1]
@@ -61,17 +65,24 @@ async def take_step(goal: Goal) -> Rounds:
         "simp",
     }:
         return
-    if any(map(_seeks_number, goal.target.walk())):
-        yield 0.45
-        shift = f"rw [← Nat.or_exists_add_one]\n{call('simp', _POWERS)}"
-        await goal.step(shift, kind="step", cost=0.05)
+    sides = goal.target.args if goal.target.calls("Iff") else ()
+    shifts = ["← Nat.or_exists_add_one"] * any(map(_seeks_number, goal.target.walk()))
+    shifts += ["← Nat.and_forall_add_one"] * any(map(_covers_numbers, sides))
+    for shift in shifts:
+        # Position 0 goes by itself, and the others line up with those of the hypothesis.
+        yield 0.2
+        await goal.step(f"rw [{shift}]\n{call('simp_all', _POWERS)}", kind="step", cost=0.05)
     if "Nat.toDigits" in goal.target_symbols:
         yield 0.45
         await goal.step("rw [Nat.toDigits_eq_if (by omega)]\nsplit", kind="step", cost=0.05)
     if attached := [h.name for h in goal.hypotheses if "List.unattach" in h.symbols]:
-        # Lean states the hypothesis for a call under `filter` or `map` with membership proofs.
+        # Lean states the hypothesis for a call on a `filter` with membership proofs.
         yield 0.1
-        await goal.step(f"simp at {' '.join(attached)}", kind="unfold", cost=0.05)
+        script = "\n".join(f"rw [{_UNATTACH}] at {name}" for name in attached)
+        await goal.step(script, kind="unfold", cost=0.05)
+    for index in _positions_in_cons(goal)[:1]:
+        yield 0.3
+        await goal.step(f"rcases {index} with _ | {index} <;> simp_all", kind="split", cost=0.1)
     if scripts := _left_over(goal):
         yield 0.3
         printed = await goal.print(list(scripts))
@@ -108,6 +119,12 @@ async def split_short(goal: Goal) -> Rounds:
             depth = int(bound.name) + (claim.name != "LT.lt")
             await goal.step(f"rcases {link}{items} with {_lengths(depth)}", kind="short", cost=0.2)
             return
+
+
+def _positions_in_cons(goal: Goal) -> list[str]:
+    lookups = (t.args for t in goal.target.walk() if t.name.startswith("GetElem") and t.args[1:])
+    indices = (index for whole, index, *_ in lookups if whole.calls("List.cons"))
+    return [index.name for index in indices if index.is_var and index.name in goal.names]
 
 
 def _lengths(depth: int) -> str:
@@ -215,6 +232,10 @@ def _is_ghost(name: str, moving: set[str], goal: Goal) -> bool:
     """A variable that only the hypotheses have, where they tie it to one that changes."""
     ties = (h.type.free for h in goal.hypotheses)
     return name not in goal.target.free and any(name in free and free & moving for free in ties)
+
+
+def _covers_numbers(term: Term) -> bool:
+    return term.kind == Kind.FORALL and term.args[0].name == "Nat"
 
 
 def _seeks_number(term: Term) -> bool:

@@ -31,10 +31,12 @@ async def generalise(goal: Goal) -> Rounds:
     calls = [c for c in calls_in(goal, goal.target.walk()) if c.free <= goal.names]
     stuck = "induction" in goal.history
     for found in [c for c in calls if stuck or not all(a.is_var for a in c.args)][:2]:
-        yield 1.1 + 0.5 * goal.depth
+        late = 0.5 * goal.depth + goal.target.calls("And")
+        yield (1.1 if stuck else 0.3) + late
         theory = await Theory.of(goal, found)
-        if theory and theory.rewrites:
-            yield 3
+        # An equation for the function, or an invariant of a loop, is the likelier way.
+        if theory and (theory.rewrites or theory.subject.is_loop):
+            yield (3 if theory.rewrites else 1.1) + late
         if theory and (plan := _plan(goal, theory.subject, found, stuck=stuck)):
             await _propose(goal, plan)
 

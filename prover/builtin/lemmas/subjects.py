@@ -30,9 +30,10 @@ class Subject:
         return frozenset(variable.name for variable in self.variables)
 
     @cached_property
-    def recursive_calls(self) -> list[Term]:
-        arity = len(self.call.args)
-        return [t for t in self.body.walk() if t.calls(self.call.name) and len(t.args) == arity]
+    def is_loop(self) -> bool:
+        """Whether nothing is done with the result of a recursive call but to return it."""
+        users = (t for t in self.body.walk() if any(a.calls(self.call.name) for a in t.args))
+        return all(t.kind in (Kind.FUN, Kind.MATCH) or t.calls("ite", "dite") for t in users)
 
     @cached_property
     def accumulators(self) -> list[Term]:

@@ -30,6 +30,7 @@ BASIC = _table(
         "List.min?": "List.min?_eq_some_iff",
         "List.Perm List.length": "→ List.Perm.length_eq",
         "List.Pairwise": "List.pairwise_cons, List.Pairwise.nil",
+        "List.Pairwise List.cons": "!List.mem_cons_self",
         "List.Pairwise HAppend.hAppend/List": "List.pairwise_append",
         "List.range HAdd.hAdd": "List.range_succ",
         "List.replicate List.sum": "List.sum_replicate_nat, List.sum_replicate_int",
