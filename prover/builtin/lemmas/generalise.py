@@ -162,7 +162,8 @@ async def _apply(goal: Goal, law: Law, plan: Plan, rest: Term | None) -> bool:
     script = " ".join(
         ["refine" if law.hypotheses else "exact", instance, *["?_"] * len(law.hypotheses)]
     )
-    options = {"kind": KIND, "cost": 0.15, "lemmas": [law.lemma]}
-    if await goal.step(script, safe=False, **options):
+    lemmas = [law.lemma]
+    if await goal.step(script, kind=KIND, cost=0.15, lemmas=lemmas, safe=False):
         return True
-    return await goal.close(f"have := {instance}\n{goal.grind()}", heartbeats=4000, **options)
+    script = f"have := {instance}\n{goal.grind()}"
+    return await goal.close(script, heartbeats=4000, lemmas=lemmas, kind=KIND, cost=0.15)

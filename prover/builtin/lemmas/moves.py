@@ -16,8 +16,10 @@ from prover.search.script import call
 MAX_FUNCTIONS = 4
 MAX_DEPTH = 4
 # What is left of an accumulator at its starting value. Those that do not fire are dropped.
-_UNITS = """Nat.zero_add Nat.one_mul Int.zero_add Int.one_mul List.nil_append List.append_nil
-    List.reverse_nil List.drop_zero""".split()
+_UNITS = (
+    *(f"{type}.{law}" for type in ("Nat", "Int") for law in ("zero_add", "one_mul")),
+    *(f"List.{law}" for law in ("nil_append", "append_nil", "reverse_nil", "drop_zero")),
+)
 
 
 async def use_laws(goal: Goal) -> Rounds:

@@ -104,7 +104,7 @@ async def subject_of(goal: Goal, found: Term) -> Subject | None:
     shared = [v for argument in found.args if _stays(argument) for v in free_variables(argument)]
     marks = [a if _stays(a) else var(f"x{i}'", a.type) for i, a in enumerate(found.args)]
     scope = await Scope.of(goal, [*shared, *(mark for mark in marks if not _stays(mark))])
-    body = scope and await goal.body(found.having(*marks), goal=scope.held)
+    body = await goal.body(found.having(*marks), goal=scope.held) if scope else None
     if body is None:
         return None
     taken = {t.name for t in body.term.walk() if t.is_binder} | {v.name for v in shared}
