@@ -83,12 +83,10 @@ async def prove(
 
 def _read(paths: list[Path], report: Report, sandbox: Sandbox | None) -> list[Work]:
     """All is read before any of the project's code runs, which could change it."""
-    works = []
+    works, within = [], sandbox.root if sandbox else None
     for path in paths:
         try:
-            works.append(
-                Work(path, path.resolve(), files.read(path, within=sandbox and sandbox.root))
-            )
+            works.append(Work(path, path.resolve(), files.read(path, within=within)))
         except InputError as error:
             report.failures[path] = str(error)
     return works
