@@ -9,7 +9,6 @@ from prover.search.script import call
 
 MAX_CALLS = 4
 FOLDS = ("List.foldl", "List.foldr")
-_UNATTACH = "List.unattach_filter (hf := fun _ _ => rfl), List.unattach_attach"
 _FEW = ("1", "2", "3")
 # A power with the exponent `i + 1`, written so that `i` stands as the hypothesis has it.
 _POWERS = ("Nat.pow_succ'", "Int.pow_succ'", "← Nat.div_div_eq_div_mul")
@@ -78,8 +77,9 @@ async def take_step(goal: Goal) -> Rounds:
     if attached := [h.name for h in goal.hypotheses if "List.unattach" in h.symbols]:
         # Lean states the hypothesis for a call on a `filter` with membership proofs.
         yield 0.1
-        script = "\n".join(f"rw [{_UNATTACH}] at {name}" for name in attached)
-        await goal.step(script, kind="unfold", cost=0.05)
+        tests = await goal.print([t.args[0] for t in goal.target.walk() if t.calls("List.filter")])
+        rules = [*(f"List.unattach_filter (g := {test})" for test in tests), "List.unattach_attach"]
+        await goal.step(f"{call('simp', rules)} at {' '.join(attached)}", kind="unfold", cost=0.05)
     for index in _positions_in_cons(goal)[:1]:
         yield 0.3
         await goal.step(f"rcases {index} with _ | {index} <;> simp_all", kind="split", cost=0.1)

@@ -151,7 +151,8 @@ def _fold(found: Term) -> Subject:
         variable = types.fresh(constant.type, taken)
         taken.add(variable.name)
         function = function.swap({constant: variable})
-    acc, xs = types.fresh(start.type, taken, stem="acc"), types.fresh(source.type, taken)
+    acc = types.fresh(start.type, taken, stem="state" if "acc" in taken else "acc")
+    xs = types.fresh(source.type, taken | {acc.name})
     x = types.fresh(types.element(source.type), taken | {acc.name, xs.name})
     step = function.applied(*((acc, x) if found.name == "List.foldl" else (x, acc)))
     return Subject(
