@@ -107,8 +107,8 @@ async def split_cases(goal: Goal) -> Rounds:
     if goal.history.count("split") >= MAX_SPLITS:
         return
     if _branches(goal.target, goal):
-        # Splitting before the conjuncts does it once for all of them.
-        yield 0.22 if _branches(goal.target, goal, matches=True) else 0.5
+        # Splitting first does it once for all the premises and conjuncts.
+        yield 0.18 if _branches(goal.target, goal, matches=True) else 0.5
         if await goal.step("split", kind="split", cost=0.25):
             return
         # `split` gives up on a discriminant that has a branch of its own under a binder.
