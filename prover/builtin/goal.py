@@ -82,7 +82,9 @@ class Body:
 
 
 class Goal:
-    def __init__(self, node: Node, tree: Tree, policy: Policy, described: Json, shelf: Shelf) -> None:
+    def __init__(
+        self, node: Node, tree: Tree, policy: Policy, described: Json, shelf: Shelf
+    ) -> None:
         self.node = node
         self.tree = tree
         self.policy = policy
@@ -164,10 +166,13 @@ class Goal:
     def grind(self, extra: Sequence[str] = (), options: str = "") -> str:
         """`grind` with the project's definitions, the library lemmas that it lacks, and `extra`."""
         unfold = [d.spelling for d in self.definitions.values() if d.guarded and not d.reducible]
-        return call(f"grind {options}".strip(), [*unfold, *self.shelf.facts(facts.BASIC, self.symbols), *extra])
+        return call(
+            f"grind {options}".strip(),
+            [*unfold, *self.shelf.facts(facts.BASIC, self.symbols), *extra],
+        )
 
     def lemma_name(self, subject: Term, suffix: str) -> str:
-        """A name such as `reverse_loop_spec`, for a lemma about the function that `subject` calls."""
+        """A name such as `reverse_loop_spec`, for a lemma about what `subject` calls."""
         parts = subject.spelling.replace("«", "").replace("»", "").split(".")[-2:]
         return "_".join([*parts, suffix])
 
@@ -224,7 +229,9 @@ class Goal:
             return None
         parameters = tuple(tree and terms.read(tree) for tree in reply["parameters"])
         promises = tuple(map(terms.read, reply["promises"]))
-        return Body(call=call, parameters=parameters, term=terms.read(reply["body"]), promises=promises)
+        return Body(
+            call=call, parameters=parameters, term=terms.read(reply["body"]), promises=promises
+        )
 
     async def print(self, found: Sequence[Term], *, goal: str | None = None) -> list[str | None]:
         """Terms as a person would write them, in this goal's context or in a held `goal`'s."""

@@ -23,7 +23,9 @@ async def unfold(goal: Goal) -> Rounds:
     scripts = [script]
     if goal.symbols & {"Decidable.decide", "ite"} and (opening := _opening(goal, plain)):
         # `simp` unfolds a condition but not its `Decidable` instance, and then no lemma matches.
-        scripts += [f"{opening}\n{script.replace('simp', s, 1)}" for s in ("simp", "simp +instances")]
+        scripts += [
+            f"{opening}\n{script.replace('simp', s, 1)}" for s in ("simp", "simp +instances")
+        ]
     if script and not await _rewrite(goal, scripts, kind="unfold", cost=0.05):
         await _rewrite(goal, [await _rewriting(goal, [], [], plain)], kind="unfold", cost=0.05)
 
@@ -45,7 +47,8 @@ async def spell_out(goal: Goal) -> Rounds:
     lists = (t.args[0] for t in goal.ground if t.calls("String.toList") and t.args)
     texts = [t.name for t in lists if t.kind == Kind.LITERAL and not {*"\\'"} & {*t.name}]
     equations = [
-        f"show {text}.toList = [{', '.join(f'{c!r}' for c in text[1:-1])}] by simp" for text in texts
+        f"show {text}.toList = [{', '.join(f'{c!r}' for c in text[1:-1])}] by simp"
+        for text in texts
     ]
     if equations:
         yield -0.05

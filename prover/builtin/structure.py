@@ -21,9 +21,8 @@ _BY_MEMBER = {
     "List.countP": "apply List.countP_congr",
 }
 # Functions whose value depends on whether their list is empty.
-_ENDS = frozenset(
-    f"List.{name}"
-    for name in "head head? head! headD tail tail! getLast? isEmpty intersperse".split()
+_ENDS = tuple(
+    f"List.{name}" for name in ("head", "head?", "head!", "headD", "tail", "getLast?", "isEmpty")
 )
 
 

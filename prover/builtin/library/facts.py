@@ -17,7 +17,6 @@ BASIC = _table(
         "Array.getD": "Array.getD_eq_getD_getElem?",
         "Array.eraseIdx!": "Array.eraseIdx!",
         "Bool.toNat": "Bool.toNat",
-        "Int.gcd": "Int.gcd_eq_natAbs_gcd_natAbs",
         "List.dropWhile": "List.dropWhile_cons",
         "List.eraseDups": "List.mem_eraseDups",
         "List.getLastD": "List.getLastD_cons",

@@ -56,8 +56,8 @@ _STRINGS = [
 
 _SYNONYMS = _rules("""Int.ofNat_eq_natCast, Nat.max_eq_max, Nat.min_eq_min, Nat.pow_eq,
     Array.mkEmpty_eq, Array.empty, Array.emptyWithCapacity_eq, Array.eraseIdx!,
-    Array.length_toList, Array.getElem_toList, Array.getElem!_toList, List.head!_eq_getElem!, List.getLast!_eq_getElem!, List.mem_range,
-    List.mem_range'_1""")
+    Array.length_toList, Array.getElem_toList, Array.getElem!_toList, List.head!_eq_getElem!,
+    List.getLast!_eq_getElem!, List.mem_range, List.mem_range'_1""")
 
 # Membership in a list that is built from another, as a claim about that one.
 _MEMBERS = [

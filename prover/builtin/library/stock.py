@@ -24,7 +24,8 @@ def _stock(theorem: str, *, needs: str, gives: str = "", modifier: str = "") -> 
 
 def _range(kind: str, ends: str, notation: str, elements: str) -> Stock:
     return _stock(
-        f"""forIn_{kind.lower()} {{β : Type _}} ({ends} : Nat) (init : β) (f : Nat → β → Id (ForInStep β)) :
+        f"""forIn_{kind.lower()} {{β : Type _}} ({ends} : Nat) (init : β)
+    (f : Nat → β → Id (ForInStep β)) :
     forIn ({notation}) init f = forIn ({elements}) init f := by
   rw [show {elements} = ({notation}).toList by apply List.ext_getElem <;> simp]
   exact Std.{kind}.forIn'_eq_forIn'_toList""",

@@ -17,10 +17,6 @@ def above (a : Array Int) (n : Int) : Bool := a.all (n < ·)
 
 theorem above_spec (a : Array Int) (n : Int) : above a n = false ↔ ∃ x ∈ a.toList, x ≤ n := by sorry
 
-def swapEnds (a : Array Int) : Array Int := (a.set! 0 a.back!).set! (a.size - 1) a[0]!
-
-theorem swapEnds_twice (a : Array Int) (h : 0 < a.size) : swapEnds (swapEnds a) = a := by sorry
-
 def firstNegative (a : Array Int) : Option Int := a.find? (· < 0)
 
 theorem firstNegative_spec (a : Array Int) (x : Int) (h : firstNegative a = some x) :

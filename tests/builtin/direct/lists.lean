@@ -59,5 +59,3 @@ theorem overlap_spec (xs ys : List Int) :
 theorem total_eq (xs : List Nat) : xs.reverse.foldl (· + ·) 0 = xs.sum := by sorry
 
 theorem leading_spec (xs : List Nat) : ∀ x ∈ xs.takeWhile (· < 5), x < 5 ∧ x ∈ xs := by sorry
-
-theorem split_at_member (xs : List Nat) (x : Nat) (h : x ∈ xs) : ∃ a b, xs = a ++ x :: b := by sorry

@@ -54,10 +54,13 @@ private def styles : List (List (Name × Bool)) :=
    [(`pp.analyze, true), (`pp.numericTypes, true)] ++ typed,
    [(`pp.explicit, true), (`pp.notation, false), (`pp.match, false)] ++ typed]
 
-/-- The plainest text from `print` that `agrees` accepts. -/
-private def faithfully (print : MetaM String) (agrees : String → TermElabM Bool) :
+/-- The plainest text for `term` from `print` that `agrees` accepts. -/
+private def faithfully (term : Expr) (print : MetaM String) (agrees : String → TermElabM Bool) :
     TermElabM (Option String) := do
   let complete := [(`pp.proofs, true), (`pp.deepTerms, true), (`pp.mvars, false), (`pp.beta, true)]
+  -- `x.run` does not say that the monad is `Id`, and Lean is slow to report a field of unknown type.
+  let dots := (term.find? (·.isConstOf ``Id.run)).isNone
+  let complete := (`pp.fieldNotation.generalized, dots) :: complete
   for style in styles do
     let text ← withOptions (fun options => (style ++ complete).foldl
       (fun options (key, value) => options.setBool key value) (options.set `pp.maxSteps 100000)) print
@@ -70,7 +73,7 @@ private def faithfully (print : MetaM String) (agrees : String → TermElabM Boo
 private def same (a b : Expr) : MetaM Bool := withReducibleAndInstances <| isDefEq a b
 
 def printTerm (term : Expr) : TermElabM (Option String) :=
-  faithfully (return (← ppExpr term).pretty 88) fun text => do
+  faithfully term (return (← ppExpr term).pretty 88) fun text => do
     same term (← readTerm text (← inferType term))
 
 private def printBinders (binders : Array Expr) : MetaM Format := do
@@ -100,7 +103,7 @@ def printSignature (statement : Expr) (count : Nat) : TermElabM (Option String) 
   let print := withLCtx {} {} <| forallBoundedTelescope loose count fun binders claim => do
     let binders ← if binders.isEmpty then pure .nil else pure f!"{← printBinders binders} "
     return (Format.nest 4 (.group f!"{binders}:{Format.line}{← ppExpr claim}")).pretty 96 (column := 30)
-  faithfully print fun text => do same loose (← readSignature text).1
+  faithfully statement print fun text => do same loose (← readSignature text).1
 
 /-- The goal with its local context as binders, and their number. Local definitions are inlined. -/
 def closeGoal (goal : MVarId) : MetaM (Expr × Nat) := goal.withContext do

@@ -23,9 +23,7 @@ private def rewriting (env : Environment) (name : Name) : Option (Array String �
 def lookUpLemmas : Handler := fun request => do
   let names : Array String ← field request "names"
   onGoal request fun goal => do
-    let found ← names.filterMapM fun name => do
-      if ← Simp.isBuiltinSimproc name.toName then return some (name, json% [[], []])
-      return (rewriting goal.env name.toName).map (name, toJson ·)
+    let found := names.filterMap fun name => (rewriting goal.env name.toName).map (name, toJson ·)
     return json% { found: $(Json.mkObj found.toList), held: false }
 
 end Bridge
