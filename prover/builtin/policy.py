@@ -42,6 +42,7 @@ DISCOVERY: tuple[Move, ...] = (
     invariants.expose,
     proposals.use_hypothesis,
     proposals.read_range,
+    proposals.peel,
     proposals.finish,
     lemmas.use_laws,
     generalise,

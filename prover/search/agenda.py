@@ -10,7 +10,8 @@ from prover.search.node import Node, State, Step
 # goal that it leaves. The unit is that of the policies' round costs.
 SCORE_WEIGHT = 0.5
 SECOND_WEIGHT = 0.35
-SIBLING_WEIGHT = 0.1
+SIBLING_WEIGHT = 0.2
+LEAST_DOUBT = 0.1
 
 Choice = tuple[float, int, Node]
 
@@ -41,9 +42,13 @@ def choose(
             if not left:
                 continue
             below, size, chosen = min(map(best, left), key=_rank)
-            price = step.cost + SCORE_WEIGHT * (1 - step.score) * min(step.cost, 1)
-            price += SIBLING_WEIGHT * (len(left) - 1)
-            price += SECOND_WEIGHT * min(step.cost, 1) * sum(child.seconds for child in left)
+            # A step that its policy is sure of pays less for all three.
+            doubt = min(max(step.cost, LEAST_DOUBT), 1)
+            price = step.cost + doubt * (
+                SCORE_WEIGHT * (1 - step.score)
+                + SIBLING_WEIGHT * (len(left) - 1)
+                + SECOND_WEIGHT * sum(child.seconds for child in left)
+            )
             choices.append((price + below, size, chosen))
         return min(choices, key=_rank)
 

@@ -32,7 +32,7 @@ class Proposal:
     kind: str = ""
     """The policy's own name for the move, which it can read back from `Node.origin`."""
     cost: float = 1.0
-    """How far down the agenda its children start."""
+    """How far down the agenda its children start. Below 0 for a step that is surely right."""
     heartbeats: int = 50_000
     prompt: str | None = None
     reply: str | None = None

@@ -63,14 +63,21 @@ def _priced(
         if guess.free & scene.moving and scene.closed(guess) and scene.plain(guess)
     ]
     return {
-        guess: price + per_symbol * guess.size + 0.7 * any(map(_is_cut, guess.walk()))
+        guess: price + per_symbol * guess.size + _burden(scene, guess)
         for guess in usable[:MAX_GUESSES]
         if guess.size < MAX_SIZE
     }
 
 
-def _is_cut(term: Term) -> bool:
-    return term.calls("List.take") or term.name == "{0}.take {1}"
+def _burden(scene: Scene, guess: Term) -> float:
+    """What it adds to the proof: a prefix to extend, or a way of speaking unlike the claim's."""
+    parts = list(guess.walk())
+    if any(term.calls("List.Perm") for term in parts):
+        return 4
+    by_index = any(term.calls(*LOOKUPS) and not scene.closed(term) for term in parts)
+    cut = any(t.name in ("List.take", "{0}.take {1}") for t in parts)
+    foreign = cut if scene.by_index else by_index
+    return 0.7 * foreign + 0.5 * guess.calls("Not")
 
 
 def _bounds(scene: Scene) -> Iterator[Term]:
@@ -84,10 +91,12 @@ def _bounds(scene: Scene) -> Iterator[Term]:
     limits = [
         t for t in compared if t.type in NUMBERS and t.free <= allowed and not t.calls(*LOOKUPS)
     ]
-    limits += [length(sequence) for sequence in scene.sequences]
+    walked = [cursor.whole for cursor in scene.lists]
+    limits += [length(s) for s in scene.sequences if not any(s in w.walk() and s != w for w in walked)]
     for t, first in moving.items():
         for u in unique([first, *limits]):
-            yield from (compare(t, sign, u) for sign in ("≤", "<", "≥", "="))
+            signs = ("≤", "=") if u == ZERO and t.type == "Nat" else ("≤", "<", "≥", "=")
+            yield from (compare(t, sign, u) for sign in signs)
         if t.type == "Int":
             yield make("0 ≤ {0}", t)
     for (t, t0), (u, u0) in permutations(moving.items(), 2):
@@ -148,6 +157,7 @@ def _running_values(scene: Scene) -> Iterator[Term]:
             yield make(f"∀ {scene.y}, {scene.y} ∈ {{0}} ↔ {scene.y} ∈ {{1}}", v, done)
         elif v.type == element_type(done):
             yield make("{0} ∈ {1}", v, done)
+            yield from (make("{0} ∈ {1}", v, cursor.whole) for cursor in scene.lists)
             yield make("{0} = {1}.sum", v, done)
         elif v.head_type == "Std.HashSet":
             yield make(f"∀ {scene.y}, {scene.y} ∈ {{0}} ↔ {scene.y} ∈ {{1}}", v, done)

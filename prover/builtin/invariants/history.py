@@ -30,7 +30,7 @@ def guesses(scene: Scene) -> Iterator[Term]:
     for done in scene.prefixes:
         y = var(scene.y, element_type(done))
         for said in _about_element(scene, scene.tests, y):
-            if scene.lists:
+            if scene.lists or not scene.by_index:
                 yield forall(y, implies(make("{0} ∈ {1}", y, done), said))
             if not said.free & scene.moving:
                 yield from _filtered(scene, done, y, said)
@@ -70,7 +70,7 @@ def wide_guesses(scene: Scene) -> Iterator[Term]:
                 yield _for_all(j, [compare(j, "<", outer)], later)
     for v, counter in product(scene.values, scene.counters):
         if v.head_type in SEQUENCES and v.type == scene.start[v].type and scene.start[v].free:
-            yield make("{0}.Perm {1}", as_list(v), as_list(scene.start[v]))
+            yield call("List.Perm", as_list(v), as_list(scene.start[v]))
             ordered = make("{0} ≤ {1}", at(v, j), at(v, m))
             for end in (counter, length(v)):
                 later = _for_all(m, [compare(j, "<", m), compare(m, "<", end)], ordered)

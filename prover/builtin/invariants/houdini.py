@@ -41,7 +41,7 @@ async def search(goal: Goal, loop: Loop) -> AsyncGenerator[bool, None]:
                     stuck = _unproved(step, [*loop.given, *invariant])
             # Next, do without the facts that could not be proved; if there are none, say the same
             # in other words; and if there are no other words, say more.
-            replaceable = _replaceable(table, banned, chosen)
+            replaceable = _replaceable(table, banned, [f for f in chosen if f.term in stuck or not _is_count(f)])
             if generous and not replaceable & stuck:
                 break
             generous = generous or not replaceable or len(offered) == VARIANTS - 1
@@ -66,7 +66,7 @@ def _replaceable(table: Table, banned: set[Term], chosen: list[Fact]) -> set[Ter
     found: set[Term] = set()
     for fact in sorted(chosen, key=lambda fact: -fact.cost):
         pool = [f for f in table.facts if f.term not in banned | found | {fact.term}]
-        if not _is_count(fact) and selection.select(pool, table.wrong) is not None:
+        if selection.select(pool, table.wrong) is not None:
             found.add(fact.term)
     return found
 

@@ -22,14 +22,14 @@ async def by_invariant(goal: Goal) -> Rounds:
         elif (body := await goal.body(term)) and (loop := loops.from_recursion(body, goal.names)):
             searches.append(houdini.search(goal, loop))
     try:
-        cost = 1.0 + late
+        cost = late - 0.4
         while searches:
             for search in list(searches):
                 proposed = await anext(search, None)
                 if proposed is None:
                     searches.remove(search)
                 else:
-                    cost += 0.8 if proposed else 0.3
+                    cost += 0.5 if proposed else 0.1
                     yield cost
     finally:
         for search in searches:
@@ -46,7 +46,7 @@ async def expose(goal: Goal) -> Rounds:
 
 async def enter(goal: Goal) -> Rounds:
     """Decide the `if` that a loop stands under, which leaves the loop in the target."""
-    if _stepping(goal) or not (found := _loops_in(goal, goal.target)):
+    if _stepping(goal) or _apart(goal) or not (found := _loops_in(goal, goal.target)):
         return
     for choice in goal.target.walk():
         if choice.calls("ite", "dite") and choice.args[0].free <= goal.names:
@@ -66,6 +66,12 @@ def _loops_in(goal: Goal, claim: Term) -> list[Term]:
     return goal.own_calls(closed, recursive=True) + list(filter(iteration.iterates, closed))
 
 
+def _apart(goal: Goal) -> bool:
+    """The target's conjuncts are about different loops, so each is better proved alone."""
+    found = {frozenset(_loops_in(goal, part)) for part in goal.target.conjuncts()} - {frozenset()}
+    return len(found) > 1 and not frozenset.intersection(*found)
+
+
 def _stepping(goal: Goal) -> bool:
     return any(hypothesis.name.startswith("ih") for hypothesis in goal.hypotheses)
 
@@ -74,9 +80,11 @@ def _delay(goal: Goal, found: list[Term]) -> float:
     """How much later than usual to start, where another goal is the better place."""
     late = 0.5 * goal.depth + 6 * _stepping(goal)
     parent = goal.node.parent
-    if goal.node.is_lemma or (parent and any(s.kind == "invariant" for s in parent.steps)):
+    if _apart(goal):
         late += 3
-    elif goal.history[:1] in (["intro"], ["conjuncts"], ["simp"], ["induction"]):
+    elif goal.node.is_lemma or (parent and any(s.kind == "invariant" for s in parent.steps)):
+        late += 3
+    elif goal.history[:1] in (["intro"], ["simp"], ["induction"]):
         late += 1
     # What a branch's condition says may be needed, so a loop in a branch waits for the split.
     outer = (term for term in goal.target.walk() if term.free <= goal.names)

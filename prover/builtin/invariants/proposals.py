@@ -5,12 +5,15 @@ from prover.builtin.invariants import loops, rules
 from prover.builtin.invariants.guesses import measures
 from prover.builtin.invariants.iteration import iterates
 from prover.builtin.invariants.loops import Loop
+from prover.builtin.invariants.parts import ONE
 from prover.builtin.invariants.samples import Samples
 from prover.builtin.terms import Kind, Term, make, unused, var
 from prover.search.proof import Helper, Lemma
 from prover.search.script import call, indent
 
 KIND = "invariant"
+# An invariant that has come through testing is more likely the proof than anything else in sight.
+COST = -0.5
 
 
 async def propose(samples: Samples, invariant: list[Term]) -> bool:
@@ -50,7 +53,7 @@ async def _by_lemma(goal: Goal, loop: Loop, invariant: list[Term]) -> bool:
     values |= {proof.name: "_" for proof in loop.promises}
     arguments = [values.get(name, name) for name in shown["arguments"]]
     script = " ".join(["refine" if names else "exact", lemma.name, *arguments])
-    return await goal.step(script, kind=KIND, cost=0.2, lemmas=[lemma])
+    return await goal.step(script, kind=KIND, cost=COST, lemmas=[lemma])
 
 
 async def _by_rule(goal: Goal, loop: Loop, rule: Helper, given: list[Term]) -> bool:
@@ -74,7 +77,7 @@ async def _by_rule(goal: Goal, loop: Loop, rule: Helper, given: list[Term]) -> b
         f"generalize {run} : ({pattern} : {s.type}) = {r}\n"
         f"apply {name} {run}\n{indent(arguments)} <;> clear {run}"
     )
-    return await goal.step(script, kind=KIND, cost=0.2, safe=False)
+    return await goal.step(script, kind=KIND, cost=COST, safe=False)
 
 
 def _conjunction(facts: list[Term]) -> Term:
@@ -112,6 +115,21 @@ async def read_range(goal: Goal) -> Rounds:
             yield -0.1
             lemmas = [f"List.length_{name}", f"List.getElem_{name}", "Nat.one_mul"]
             await goal.step(call("simp only", lemmas), kind="range", cost=0.05)
+
+
+async def peel(goal: Goal) -> Rounds:
+    """Part a claim about the places below `n + 1` into those below `n`, and `n`."""
+    bounds = (t.args[1] for t in goal.target.walk() if t.calls("LT.lt") and not t.free <= goal.names)
+    if goal.history[:1] != ["peel"] and any(_is_successor(bound) for bound in bounds):
+        yield 0.15
+        lemmas = ["← Nat.add_assoc", "Nat.forall_lt_succ_right", "Nat.exists_lt_succ_right"]
+        found = await goal.check(call("simp only", lemmas), heartbeats=2000, closes=False)
+        if "succ_right" in found.script:
+            await goal.step(found.script, kind="peel", cost=0.15)
+
+
+def _is_successor(number: Term) -> bool:
+    return number.calls("HAdd.hAdd") and (number.args[1] == ONE or _is_successor(number.args[1]))
 
 
 async def finish(goal: Goal) -> Rounds:

@@ -43,6 +43,12 @@ class Scene:
         self.ranges = [c for c in loop.cursors if c.whole.calls("List.range", "List.range'")]
         self.lists = [c for c in loop.cursors if c not in self.ranges]
 
+    @cached_property
+    def by_index(self) -> bool:
+        """The claim speaks of elements by their places, not as members or of whole lists."""
+        rest = self.claim.swap({self.result: var("")})
+        return any(term.calls(*LOOKUPS) and not self.closed(term) for term in rest.walk())
+
     def closed(self, term: Term) -> bool:
         return term.free <= self.fixed | self.moving
 
