@@ -2,6 +2,8 @@
 
 from prover.builtin.goal import Goal, Rounds
 from prover.builtin.library import facts, relevance, stock
+from prover.builtin.terms import Kind
+from prover.search.script import call
 
 # Tactics that only some imports provide, cheapest first.
 _IMPORTED = ("positivity", "linarith", "ring", "norm_num", "nlinarith", "aesop")
@@ -54,6 +56,17 @@ async def use_library(goal: Goal) -> Rounds:
         found = await goal.check("exact?", heartbeats=60_000)
         if not found.error and found.script != "exact?":
             await goal.close(found.script, heartbeats=60_000)
+
+
+async def by_lookups(goal: Goal) -> Rounds:
+    """`grind` with `a[i]!` left whole. Unfolded, each instance of a hypothesis splits on bounds."""
+    general = [h for h in goal.hypotheses if h.type.kind == Kind.FORALL or h.type.calls("And", "Not")]
+    if any("GetElem?.getElem!" in h.symbols for h in general):
+        yield 0.3 + goal.delay
+        lemmas = [d.spelling for d in goal.definitions.values() if d.guarded and not d.reducible]
+        lemmas += await goal.stocked(stock.LOOKUPS, goal.stated)
+        lemmas += goal.shelf.facts(facts.SIZES, goal.stated)
+        await goal.close(call("grind (splits := 20) only", lemmas), heartbeats=15_000)
 
 
 async def use_theorems(goal: Goal) -> Rounds:

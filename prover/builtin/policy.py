@@ -17,6 +17,7 @@ from prover.search.tree import Tree
 
 DIRECT: tuple[Move, ...] = (
     closers.close,
+    closers.by_lookups,
     structure.at_leaves(closers.use_library),
     closers.use_theorems,
     closers.enumerate_finite,

@@ -27,12 +27,14 @@ MAX_GUESSES = 300
 
 
 def stages(goal: Goal, loop: Loop) -> Iterator[dict[Term, float]]:
-    """Guesses with their costs: first the likely ones, then more. Only a bound costs under 1."""
+    """Guesses with their costs: first the likely ones, then more. Only bounds on indices and sizes cost under 1."""
     inputs = [local.term for local in goal.locals]
     scene = Scene(loop, goal.target, inputs, [hypothesis.type for hypothesis in goal.hypotheses])
     first = _priced(scene, _from_claim(scene), 1) | _priced(scene, history.guesses(scene), 1)
     first |= _priced(scene, _running_values(scene), 1, per_symbol=0)
-    first |= _priced(scene, _bounds(scene), 0.3, per_symbol=0.04)
+    idle = {v.name for v in scene.values if v.type in NUMBERS and v not in scene.counters}
+    for bound, cost in _priced(scene, _bounds(scene), 0.3, per_symbol=0.04).items():
+        first[bound] = max(cost, 1.0) if bound.free & idle else cost
     yield first
     more = _priced(scene, history.wide_guesses(scene), 1.5)
     yield {guess: cost for guess, cost in more.items() if guess not in first}

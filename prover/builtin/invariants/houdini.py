@@ -86,13 +86,20 @@ def _counts(facts: list[Fact]) -> list[Fact]:
 
 
 def _unproved(step: Step, invariant: list[Term]) -> set[Term]:
-    """The facts whose goals below `step` are still not proved. They come in the same order."""
-    found = set()
-    lemma_follows = step.kind == proposals.KIND and step.script.startswith("refine")
-    if lemma_follows or (step.kind in ("premises", "conjuncts") and len(step.subgoals) > 1):
-        pairs = zip(reversed(invariant), reversed(step.subgoals), strict=False)
-        found = {fact for fact, node in pairs if node.state != State.PROVED and node.rounds}
-    for child in step.children:
-        if child.state == State.OPEN and child.steps:
-            found |= _unproved(child.steps[0], invariant)
-    return found
+    """The facts that `step` could not establish or keep. Their goals come in the same order."""
+    by_lemma = step.script.startswith("refine")
+    lists = [step] if by_lemma else []
+    waiting = list(step.lemmas if by_lemma else step.subgoals[:2])
+    for node in waiting:
+        if node.state == State.OPEN and node.steps:
+            first = node.steps[0]
+            if first.kind == ("premises" if by_lemma else "conjuncts"):
+                lists.append(first)
+            else:
+                waiting += [child for child in first.subgoals if child not in waiting]
+    return {
+        fact
+        for found in lists
+        for fact, node in zip(reversed(invariant), reversed(found.subgoals), strict=False)
+        if node.state != State.PROVED and node.rounds
+    }

@@ -109,12 +109,16 @@ async def use_hypothesis(goal: Goal) -> Rounds:
 
 
 async def read_range(goal: Goal) -> Rounds:
-    """In a loop over a range, say what the range's elements and length are."""
-    for name in ("range", "range'"):
-        if goal.history[:1] == [KIND] and f"List.{name}" in goal.target_symbols:
-            yield -0.1
-            lemmas = [f"List.length_{name}", f"List.getElem_{name}", "Nat.one_mul"]
-            await goal.step(call("simp only", lemmas), kind="range", cost=0.05)
+    """After a loop's rule, say what a range's elements and length are, and that all is taken."""
+    if goal.history[:1] != [KIND]:
+        return
+    ranges = [name for name in ("range", "range'") if f"List.{name}" in goal.target_symbols]
+    lemmas = [f"List.{part}_{name}" for name in ranges for part in ("length", "getElem")]
+    takes = (t for t in goal.target.walk() if t.calls("List.take") and len(t.args) == 2)
+    if lemmas or any(taken.args[0] == loops.length(taken.args[1]) for taken in takes):
+        yield -0.1
+        script = call("simp only", [*lemmas, "Nat.one_mul", "List.take_length"])
+        await goal.step(script, kind="range", cost=0.05)
 
 
 async def peel(goal: Goal) -> Rounds:

@@ -46,7 +46,7 @@ class Scene:
     @cached_property
     def by_index(self) -> bool:
         """The claim speaks of elements by their places, not as members or of whole lists."""
-        rest = self.claim.swap({self.result: var("")})
+        rest = self.claim.swap({self.result: ZERO})
         return any(term.calls(*LOOKUPS) and not self.closed(term) for term in rest.walk())
 
     def closed(self, term: Term) -> bool:

@@ -96,4 +96,7 @@ WIDE = _table(
     }
 )
 
-ENTRIES = [entry for table in (BASIC, WIDE) for entries in table.values() for entry in entries]
+# With `stock.LOOKUPS`, all that `grind only` needs to follow an array's updates.
+SIZES = _table({"Array.set!": "Array.size_set!", "Array.push": "Array.size_push"})
+
+ENTRIES = [entry for table in (BASIC, WIDE, SIZES) for entries in table.values() for entry in entries]

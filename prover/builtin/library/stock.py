@@ -124,3 +124,20 @@ COUNTS = _stock(
   induction xs <;> grind""",
     needs="List.length HDiv.hDiv",
 )
+
+
+# What `a[j]!` is after a write, with no word of `a[j]` or `a[j]?`.
+LOOKUPS = [
+    _stock(
+        """getElem!_set! {α : Type _} [Inhabited α] (a : Array α) (i j : Nat) (v : α) :
+    (a.set! i v)[j]! = if i = j ∧ i < a.size then v else a[j]! := by
+  grind""",
+        needs="Array.set!",
+    ),
+    _stock(
+        """getElem!_push {α : Type _} [Inhabited α] (a : Array α) (j : Nat) (v : α) :
+    (a.push v)[j]! = if j = a.size then v else a[j]! := by
+  grind""",
+        needs="Array.push",
+    ),
+]
