@@ -139,9 +139,10 @@ def workers(bench: Bench) -> Iterator[Row]:
         for number, core in enumerate(cores[:2]):
             pinned = ("taskset", "--cpu-list", str(core))
             bot.start("worker", "--queue", "search", name=f"search{core}", launcher=pinned)
+            eventually(lambda n=number: bot.log.read_text().count("Started: search") > n)
             bot.settle(repo.open_pull({"App/Specs.lean": easy_specs(1, number)}))
             bot.github.hold()
-            texts = (inductive_specs(5, number * count + n) for n in range(count))
+            texts = (inductive_specs(10, number * count + n) for n in range(count))
             pulls = [repo.open_pull({"App/Specs.lean": text}) for text in texts]
             start = time.perf_counter()
             bot.github.release()

@@ -59,8 +59,8 @@ class Redis:
 class Postgres:
     def __init__(self, prefix, folder):
         self.bin, self.folder, self.port = prefix / "bin", folder, free_port()
-        # PostgreSQL refuses to run as root. In a user namespace root can go by another number.
-        other = ["unshare", "--map-user=1000", "--map-group=1000"]
+        # PostgreSQL refuses to run as root. In a user namespace root can go by another name.
+        other = ["unshare", "--map-user=nobody"]
         self.launcher = other if os.geteuid() == 0 else []
         initdb = [self.bin / "initdb", "-D", folder, "-U", "test", "-E", "UTF8", "--no-locale"]
         subprocess.run([*self.launcher, *initdb, "--no-sync"], check=True, capture_output=True)

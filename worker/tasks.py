@@ -28,20 +28,20 @@ def run_worker(ctx: Context, queue: Queue) -> None:
     """Work on one queue until told to stop. Each has its own pool, so none waits for another."""
     broker, settings = Broker(ctx.settings), ctx.settings
 
-    @broker.celery.task(name=f"work.{queue}", time_limit=_time_limit(settings, queue))
     def work() -> None:
         runner.work(ctx, broker, queue)
 
-    @broker.celery.task(name="sweep")
     def sweep() -> None:
         runner.sweep(ctx, broker)
 
-    @broker.celery.task(name="chore")
     def chore(kind: str) -> None:
         with ctx.store.write() as db:
             steps.add_chore(db, kind, CHORES[kind][0])
         broker.wake_for(ctx.store)
 
+    broker.celery.task(work, name=f"work.{queue}", time_limit=_time_limit(settings, queue))
+    broker.celery.task(sweep, name="sweep")
+    broker.celery.task(chore, name="chore")
     signals.worker_shutting_down.connect(stopping.ask)
     # What was queued while no worker ran need not wait for the first sweep.
     signals.worker_ready.connect(lambda **_: broker.wake(queue), weak=False)

@@ -25,7 +25,7 @@ class Server(BaseApplication):
         self._settings = ctx.settings
         self._ring = Broker(ctx.settings).doorbell()
         self._app = create_app(ctx.settings, ctx.store, self._ring)
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
 
     def load_config(self) -> None:
         host, port = self._settings.host, self._settings.port
@@ -37,6 +37,7 @@ class Server(BaseApplication):
             "logger_class": _Log,
             "control_socket_disable": True,
         }
+        assert self.cfg
         for name, value in options.items():
             self.cfg.set(name, value)
 

@@ -1,5 +1,6 @@
 """Putting a manifest's packages where Lake expects them, without running Lake."""
 
+import asyncio
 from pathlib import Path
 
 from workspace import checkout
@@ -7,12 +8,13 @@ from workspace.manifest import Manifest, Package
 from workspace.remotes import Remotes, git_in
 
 
-def fetch(project: Path, remotes: Remotes, *, max_bytes: int) -> None:
+async def fetch(project: Path, remotes: Remotes, *, max_bytes: int) -> None:
     """Clone the packages that `project` lacks. No build may have run in it yet."""
     manifest = Manifest.read(project)
     for name, package in manifest.fetched.items():
         if not (folder := project / manifest.packages_dir / name).exists():
             clone(package, folder, remotes, max_bytes=max_bytes)
+            await asyncio.sleep(0.01)  # Git blocks, so here is where a job can be stopped.
 
 
 def clone(package: Package, folder: Path, remotes: Remotes, *, max_bytes: int) -> None:

@@ -59,7 +59,7 @@ class Mathlib:
         for leftover in clone.parent.iterdir():
             shelf.remove(leftover)
         dependencies.clone(package, clone, self._anonymous, max_bytes=self.max_bytes)
-        dependencies.fetch(clone, self._anonymous, max_bytes=self.max_bytes)
+        await dependencies.fetch(clone, self._anonymous, max_bytes=self.max_bytes)
         online = Sandbox(
             bwrap=sandbox.bwrap, root=clone.parent, network=True, limits=sandbox.limits
         )

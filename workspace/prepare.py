@@ -103,7 +103,7 @@ class Workspace:
         )
         for project in projects:
             await mathlib.supply(project, sandbox)
-            dependencies.fetch(project, remotes, max_bytes=self.max_bytes)
+            await dependencies.fetch(project, remotes, max_bytes=self.max_bytes)
 
     async def furnish(self, fetched: Fetched, head: Tree, projects: Collection[Path]) -> Sandbox:
         """Give `projects` their dependencies, and the base branch's build where it fits them."""
