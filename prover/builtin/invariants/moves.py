@@ -45,8 +45,12 @@ async def expose(goal: Goal) -> Rounds:
 
 
 async def enter(goal: Goal) -> Rounds:
-    """Decide the `if` that a loop stands under, which leaves the loop in the target."""
-    if _stepping(goal) or _apart(goal) or not (found := _loops_in(goal, goal.target)):
+    """Part the claims about different loops, or decide the `if` that a loop stands under."""
+    if _stepping(goal) or not (found := _loops_in(goal, goal.target)):
+        return
+    if _apart(goal):
+        yield 0.15
+        await goal.step("constructor", kind="enter", cost=0.05)
         return
     for choice in goal.target.walk():
         if choice.calls("ite", "dite") and choice.args[0].free <= goal.names:

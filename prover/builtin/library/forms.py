@@ -86,7 +86,14 @@ _DIFFERENCES = [
     Rule("and_iff_left_of_imp Eq.symm", needs="HSub.hSub/Int"),
 ]
 
-NORMAL = [*_LOOPS, *_BOOLEANS, *_STRINGS, *_SYNONYMS, *_MEMBERS, *_BOUNDS, *_DIFFERENCES]
+# An `if` with a constant branch, as the `&&` or `||` that it is.
+_SHORTCUTS = _rules(
+    "dite_eq_ite, Bool.if_false_left, Bool.if_true_left, Bool.if_false_right, Bool.if_true_right",
+    needs="List.any",
+)
+_SHORTCUTS += [Rule(rule.text, "List.all") for rule in _SHORTCUTS]
+
+NORMAL = [*_LOOPS, *_SHORTCUTS, *_BOOLEANS, *_STRINGS, *_SYNONYMS, *_MEMBERS, *_BOUNDS, *_DIFFERENCES]
 
 BY_INDEX = _rules("""List.pairwise_iff_getElem, List.forall_mem_iff_forall_getElem,
     List.exists_mem_iff_exists_getElem, Array.forall_mem_iff_forall_getElem,

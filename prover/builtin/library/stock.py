@@ -63,6 +63,15 @@ NORMAL = [
     _range("Rcc", "a b", "a...=b", "List.range' a (b + 1 - a)"),
     _range("Rio", "b", "*...b", "List.range b"),
     _range("Ric", "b", "*...=b", "List.range (b + 1)"),
+    *(
+        _stock(
+            f"""getD_zero (xs : {sequence} {number}) (i : Nat) : xs.getD i 0 = xs[i]! := by
+  grind [{number}.default_eq_zero]""",
+            needs=f"{sequence}.getD {number} GetElem?.getElem!",
+        )
+        for sequence in ("List", "Array")
+        for number in ("Nat", "Int")
+    ),
     _stock(
         """forall_mem_take {α : Type _} {xs : List α} {k : Nat} {p : α → Prop} :
     (∀ x ∈ xs.take k, p x) ↔ ∀ i (_ : i < xs.length), i < k → p xs[i] := by
