@@ -12,7 +12,7 @@ from model.context import Context, Problem
 from model.prompts import Mode
 from model.settings import ModelSettings
 from prover.errors import BridgeError, Interrupted
-from prover.search.node import Node, State
+from prover.search.node import Node, State, Step
 from prover.search.proof import Lemma
 from prover.search.tree import MAX_OPEN_LEMMAS, Tree
 
@@ -59,7 +59,9 @@ class ModelPolicy:
         completions, cost, decompose = 0, 0.0, node is tree.root
         while True:
             yield cost
-            can_split = goal.decompositions < self._settings.decompose_rounds and not _full(tree)
+            # Other ways to split a goal must leave rounds for the lemmas of the way that it has.
+            limit = self._settings.decompose_rounds // (2 if _has_way(node.steps) else 1)
+            can_split = goal.decompositions < limit and not _full(tree)
             can_finish = completions < self._settings.complete_rounds
             try:
                 if can_split and (decompose or not can_finish):
@@ -139,9 +141,9 @@ class ModelPolicy:
 
 def _full(tree: Tree) -> bool:
     """Whether the model's own decompositions have left as many lemmas open as are allowed."""
-    waiting = sum(
-        any(step.alive and step.policy == ModelPolicy.name for step in node.parents)
-        for node in tree.nodes.values()
-        if node.state == State.OPEN
-    )
+    waiting = sum(_has_way(n.parents) for n in tree.nodes.values() if n.state == State.OPEN)
     return waiting >= MAX_OPEN_LEMMAS
+
+
+def _has_way(steps: Sequence[Step]) -> bool:
+    return any(step.alive and step.policy == ModelPolicy.name for step in steps)

@@ -51,7 +51,7 @@ class ModelSettings(Section):
     url: str | None = None
     name: str | None = None
     api_key: SecretStr | None = None
-    window: int | None = Field(None, ge=256)
+    window: int | None = Field(default=None, ge=256)
     templates: DirectoryPath | None = None
 
     samples: PositiveInt = 2

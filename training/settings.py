@@ -23,7 +23,7 @@ class TrainSettings(Section):
     model_config = SettingsConfigDict(env_prefix="LEMMABOT_TRAIN_")
 
     base_model: str = DEFAULT_MODEL
-    lora_rank: int = Field(16, gt=0, le=MAX_LORA_RANK)
+    lora_rank: int = Field(default=16, gt=0, le=MAX_LORA_RANK)
     precision: Literal["auto", "bf16", "fp32"] = "auto"
     batch_size: PositiveInt = 1
     max_length: PositiveInt = 16_384
@@ -37,7 +37,7 @@ class TrainSettings(Section):
 
     rl_steps: NonNegativeInt = 100
     rl_prompts: PositiveInt = 64
-    rl_group: int = Field(8, ge=2)
+    rl_group: int = Field(default=8, ge=2)
     rl_learning_rate: NonNegativeFloat = 5e-6
     rl_clip_low: PositiveFloat = 0.2
     rl_clip_high: PositiveFloat = 0.28
@@ -53,11 +53,11 @@ class TrainSettings(Section):
     teacher_api_key: SecretStr | None = None
     lean_jobs: PositiveInt = 4
 
-    held_out: float = Field(0.15, gt=0, lt=1)
+    held_out: float = Field(default=0.15, gt=0, lt=1)
     eval_goals: PositiveInt = 200
     eval_seconds: PositiveFloat = 600
     eval_rounds: PositiveInt = 4
-    significance: float = Field(0.05, gt=0, lt=0.5)
+    significance: float = Field(default=0.05, gt=0, lt=0.5)
 
     cycle_interval: PositiveFloat = 3600
     replay_interval: PositiveFloat = 86400

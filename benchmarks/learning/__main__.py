@@ -4,7 +4,7 @@ import asyncio
 import json
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +62,8 @@ class Patient(Checker):
     """Runs all of a lemma's trials however busy the machine is, so that S is repeatable."""
 
     async def test(self, goals: Sequence[str], **limits: Any) -> list[Trial]:
-        return await super().test(goals, **limits | {"milliseconds": 20_000})
+        limits["milliseconds"] = 20_000
+        return await super().test(goals, **limits)
 
 
 async def gather(school: School, folder: Path) -> None:
@@ -108,7 +109,7 @@ async def measure(lab: Lab, data: Folder, adapter: Path | None) -> list[dict[str
 def main(folder: Path) -> None:
     torch.set_num_threads(1)
     folder.mkdir(parents=True, exist_ok=True)
-    settings, data = Settings(data_dir=folder), Folder(folder / "data")
+    settings, data = Settings.load(data_dir=folder), Folder(folder / "data")
     store = Store(f"sqlite:///{folder / 'lemmabot.db'}")
     store.migrate()
 
@@ -119,7 +120,7 @@ def main(folder: Path) -> None:
         (folder / f"{name}.json").write_text(json.dumps(asyncio.run(measure(lab(), data, adapter))))
 
     tuned, reinforced = folder / "sft" / "adapter", folder / "rl" / "adapter"
-    stages = {
+    stages: dict[Path, Callable[[], None]] = {
         data.summary: lambda: asyncio.run(gather(School(store, settings, MODEL, TRAIN), folder)),
         tuned: lambda: sft.train(data, tuned.parent, TRAIN),
         folder / "sft.json": lambda: evaluate("sft", tuned),

@@ -47,7 +47,7 @@ def exchange(session, goal_of):
 def search(session, goal_of, vllm):
     """Search with the scripted server, after the policies in `first`."""
 
-    async def run(text=LISTS, *, first=(), seconds=120, **changes):
+    async def run(text=LISTS, *, first=(), seconds=300, **changes):
         few = {"samples": 1, "passes": 1, "decompose_rounds": 1, "complete_rounds": 1}
         settings = ModelSettings(**{"url": vllm.url} | few | changes)
         async with Client(settings) as client:

@@ -53,7 +53,7 @@ async def test_two_levels_after_a_false_lemma_and_a_broken_proof(search, vllm, s
     assert alone.proof is None
 
     vllm.reply = prover_of_hard()
-    found = await search(HARD, first=[builtin], decompose_rounds=8, complete_rounds=2)
+    found = await search(HARD, first=[builtin], decompose_rounds=12, complete_rounds=2)
     assert {"square", "app_nil", "app_assoc"} < {h.lemma.name for h in found.proof.helpers}
     attempts = [attempt for attempt in found.attempts if attempt.policy == "model"]
     assert "`rev_app` is false for" in attempts[0].error
