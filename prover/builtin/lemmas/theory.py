@@ -9,6 +9,7 @@ from itertools import islice
 from prover.builtin.goal import Goal
 from prover.builtin.lemmas import equations, properties, types
 from prover.builtin.lemmas.observers import Observers, as_claim, components
+from prover.builtin.lemmas.scans import Scan
 from prover.builtin.lemmas.scope import Law, Scope
 from prover.builtin.lemmas.subjects import Subject, subject_of
 from prover.builtin.terms import Kind, Term, call
@@ -45,6 +46,9 @@ class Theory:
         if self.rewrites or not self._is_new("rewrites"):
             return
         whole = self.subject.call
+        meaning = (scan := Scan.of(self.subject)) and scan.meaning()
+        if meaning and await self._keep(self.rewrites, "iff", equations.equation(whole, meaning)):
+            return
         parts = [await self._forms(part, found, seen.known()) for part in components(whole)]
         if parts and all(parts):
             forms = [call("Prod.mk", parts[0][0], parts[1][0], type=whole.type)]
@@ -57,6 +61,8 @@ class Theory:
         """Look for what else can be said of the function."""
         subject = self.subject
         alike = [v for v in subject.variables if v.type == subject.call.type]
+        if not self.rewrites and self._is_new("scan") and (scan := Scan.of(subject)):
+            await self._keep(self.facts, "cases", scan.outcomes())
         for view in (view for view in seen.measures if self._is_new("measure", view)):
             measured = [view.swap({subject.call: v}) for v in alike]
             for form in (await self._forms(view, found, seen.known(), measured))[:1]:

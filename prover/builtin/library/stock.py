@@ -67,7 +67,8 @@ NORMAL = [
         _stock(
             f"""getD_zero (xs : {sequence} {number}) (i : Nat) : xs.getD i 0 = xs[i]! := by
   grind [{number}.default_eq_zero]""",
-            needs=f"{sequence}.getD {number} GetElem?.getElem!",
+            needs=f"{sequence}.getD",
+            gives="GetElem?.getElem!",
         )
         for sequence in ("List", "Array")
         for number in ("Nat", "Int")
