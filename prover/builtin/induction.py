@@ -24,7 +24,7 @@ async def induct(goal: Goal) -> Rounds:
     folds = [term for term in closed if term.calls(*FOLDS) and len(term.args) == 3]
     # A lemma of ours was stated for this very induction.
     late = -0.5 if goal.node.is_lemma else 3 * inductions
-    yield (0.4 if calls or folds else 2.5) + late
+    yield (0.4 if calls or folds or goal.node.is_lemma else 2.5) + late
     changing = {fold: list(fold.args[1:]) for fold in folds}
     for found in calls:
         if body := await goal.body(found):

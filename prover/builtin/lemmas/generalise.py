@@ -8,7 +8,7 @@ from prover.builtin.goal import Goal, Rounds
 from prover.builtin.hints import argument
 from prover.builtin.lemmas import equations, properties, types
 from prover.builtin.lemmas.scope import Law, Scope
-from prover.builtin.lemmas.subjects import Subject, calls_in, has_proof
+from prover.builtin.lemmas.subjects import Subject, calls_in, has_proof, is_total
 from prover.builtin.lemmas.theory import Theory
 from prover.builtin.terms import Term, call, literal, make
 
@@ -28,7 +28,9 @@ class Plan:
 async def generalise(goal: Goal) -> Rounds:
     if goal.node.is_lemma or goal.depth > 2 or goal.history.count("induction") > 1:
         return
-    calls = [c for c in calls_in(goal, goal.target.walk()) if c.free <= goal.names]
+    calls = [
+        c for c in calls_in(goal, goal.target.walk()) if c.free <= goal.names and not is_total(c)
+    ]
     stuck = "induction" in goal.history
     for found in [c for c in calls if stuck or not all(a.is_var for a in c.args)][:2]:
         late = 0.5 * goal.depth + goal.target.calls("And")

@@ -20,6 +20,10 @@ _UNITS = (
     *(f"{type}.{law}" for type in ("Nat", "Int") for law in ("zero_add", "one_mul")),
     *(f"List.{law}" for law in ("nil_append", "append_nil", "reverse_nil", "drop_zero")),
 )
+_SPLITS = {
+    "List.Pairwise HAppend.hAppend/List": ["List.pairwise_append"],
+    "List.Nodup HAppend.hAppend/List": ["List.nodup_append"],
+}
 
 
 async def use_laws(goal: Goal) -> Rounds:
@@ -43,9 +47,10 @@ async def use_laws(goal: Goal) -> Rounds:
     if await _close(goal, theories, [], "", 6000):
         return
     yield 1 + late
-    if (wide := goal.shelf.facts(facts.WIDE, goal.symbols)) and await _close(
-        goal, theories, wide, "", 8000
-    ):
+    if await _simplify(goal, theories):
+        return
+    wide = goal.shelf.facts(facts.WIDE, goal.symbols)
+    if wide and await _close(goal, theories, wide, "", 8000):
         return
     yield 2.5 + late
     await _close(goal, theories, [], "(splits := 25) (ematch := 8)", 20_000)
@@ -96,6 +101,17 @@ async def _rewrite(goal: Goal, theory: Theory) -> bool:
 
 def _mentions(claim: Term, theory: Theory) -> bool:
     return any(theory.subject.arguments(term) is not None for term in claim.walk())
+
+
+async def _simplify(goal: Goal, theories: Iterable[Theory]) -> bool:
+    """`simp` rewrites under quantifiers, where `grind` would have to guess the instances."""
+    laws = [law for theory in theories for law in _usable(goal, theory.facts) if law.simplifies]
+    rules = [law.node.name for law in laws] + goal.shelf.facts(_SPLITS, goal.symbols)
+    script = f"{call('simp_all', rules)} <;> {goal.grind()}"
+    lemmas = [law.lemma for law in laws]
+    return bool(laws) and await goal.close(
+        script, heartbeats=6000, lemmas=lemmas, kind="laws", cost=0.1
+    )
 
 
 async def _close(

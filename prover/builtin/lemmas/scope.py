@@ -26,6 +26,14 @@ class Law:
     hypotheses: Sequence[Term]
 
     @property
+    def simplifies(self) -> bool:
+        """Whether it is an equation that `simp` can use without going round in circles."""
+        if self.hypotheses or not self.claim.calls("Eq", "Iff"):
+            return False
+        left, right = self.claim.args
+        return not any(part.calls(left.name) and part.size >= left.size for part in right.walk())
+
+    @property
     def lemma(self) -> Lemma:
         return Lemma(self.node.name, self.node.signature)
 

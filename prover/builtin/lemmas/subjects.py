@@ -77,6 +77,15 @@ class Subject:
                 yield marked.swap(back)
 
 
+def is_total(term: Term) -> bool:
+    """Whether it is `(xs.map f).sum`."""
+    return term.calls("List.sum") and any(a.calls("List.map") for a in term.args)
+
+
+def _is_fold(term: Term) -> bool:
+    return term.calls(*FOLDS) and len(term.args) == 3
+
+
 def has_proof(term: Term) -> bool:
     return any(part.type == "proof" for part in term.walk())
 
@@ -89,9 +98,9 @@ def subterms(goal: Goal) -> Iterator[Term]:
 
 
 def calls_in(goal: Goal, terms: Iterable[Term]) -> list[Term]:
-    """The full calls of recursive functions and folds, each once."""
+    """The full calls of recursive functions, folds and totals, each once."""
     recursive = [d.name for d in goal.definitions.values() if d.recursive]
-    found = (t for t in terms if t.calls(*recursive) or (t.calls(*FOLDS) and len(t.args) == 3))
+    found = (t for t in terms if t.calls(*recursive) or _is_fold(t) or is_total(t))
     return list(dict.fromkeys(t for t in found if types.head(t.type) != "→"))
 
 
@@ -101,6 +110,8 @@ async def subject_of(goal: Goal, found: Term) -> Subject | None:
         return None
     if found.calls(*FOLDS):
         return _fold(found)
+    if is_total(found):
+        return _total(found)
     shared = [v for argument in found.args if _stays(argument) for v in free_variables(argument)]
     marks = [a if _stays(a) else var(f"x{i}'", a.type) for i, a in enumerate(found.args)]
     scope = await Scope.of(goal, [*shared, *(mark for mark in marks if not _stays(mark))])
@@ -142,6 +153,17 @@ def _constants(term: Term, outer: frozenset[str]) -> Iterator[Term]:
     elif not any(argument.type == "proof" for argument in term.args):
         for argument in term.args:
             yield from _constants(argument, outer)
+
+
+def _total(found: Term) -> Subject:
+    function, source = found.args[0].args
+    xs = types.fresh(source.type, {term.name for term in function.walk()})
+    return Subject(
+        call=found.having(found.args[0].having(function, xs)),
+        body=function,
+        variables=[*free_variables(function), xs],
+        varying=[xs],
+    )
 
 
 def _fold(found: Term) -> Subject:

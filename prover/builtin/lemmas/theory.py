@@ -11,7 +11,7 @@ from prover.builtin.lemmas import equations, properties, types
 from prover.builtin.lemmas.observers import Observers, as_claim, components
 from prover.builtin.lemmas.scans import Scan
 from prover.builtin.lemmas.scope import Law, Scope
-from prover.builtin.lemmas.subjects import Subject, subject_of
+from prover.builtin.lemmas.subjects import Subject, is_total, subject_of
 from prover.builtin.terms import Kind, Term, call
 
 PREDICATE_INPUTS = 150
@@ -43,7 +43,7 @@ class Theory:
 
     async def find_rewrites(self, found: Term, seen: Observers) -> None:
         """Look for what the function equals."""
-        if self.rewrites or not self._is_new("rewrites"):
+        if is_total(found) or not self._is_new("rewrites"):
             return
         whole = self.subject.call
         meaning = (scan := Scan.of(self.subject)) and scan.meaning()
