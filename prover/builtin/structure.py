@@ -117,6 +117,12 @@ async def split_cases(goal: Goal) -> Rounds:
             if text and await goal.step(f"{script} <;> dsimp only", kind="split", cost=0.25):
                 return
     scripts = [f"cases {v.name}" for v in goal.variables if _is_inspected(v, goal)]
+    opened = (t.args[0] for t in goal.ground if t.calls("Option.getD", "Option.get!") and t.args)
+    options = [t for t in opened if t.args and not t.name.startswith("GetElem")][:1]
+    for text in filter(None, await goal.print(options) if options else []):
+        yield 0.45
+        script = f"cases {unused('h', goal.names)} : {' '.join(text.split())}"
+        await goal.step(script, kind="split", cost=0.3)
     for h in goal.hypotheses:
         if _branches(h.type, goal):
             scripts.append(f"split at {h.name}")
@@ -165,6 +171,6 @@ async def compare(goal: Goal) -> Rounds:
         yield 1.0
         script = _BY_MEMBER.get(left.name, "congr 1")
         await goal.step(script, kind="compare", cost=0.5, safe=False, heartbeats=2000)
-    if script := _EXTENSIONALITY.get(left.head_type):
+    if extension := _EXTENSIONALITY.get(left.head_type):
         yield 1.3 + bool(goal.own_calls(goal.target.walk(), recursive=True))
-        await goal.step(script, kind="compare", cost=0.5)
+        await goal.step(extension, kind="compare", cost=0.5)

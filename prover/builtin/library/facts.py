@@ -23,6 +23,7 @@ BASIC = _table(
         "List.head!": "List.head!_eq_getElem!",
         "List.intersperse": "List.length_intersperse",
         "List.isEmpty": "List.isEmpty_iff",
+        "Ne/List List.nil List.length": "List.length_eq_zero_iff",
         "List.isPerm": "List.isPerm_iff",
         "List.max?": "List.max?_eq_some_iff",
         "List.mergeSort": "List.length_mergeSort, !List.mergeSort_perm",
@@ -93,6 +94,7 @@ WIDE = _table(
         "List.replicate HAppend.hAppend/List": "List.replicate_succ'",
         "List.range'": "List.range'_concat",
         "List.take": "List.take_one",
+        "Not Eq/List List.nil List.length": "List.length_eq_zero_iff",
     }
 )
 
