@@ -55,6 +55,19 @@ async def spell_out(goal: Goal) -> Rounds:
         await goal.step(f"{call('simp only', equations)} at *", kind="unfold", cost=0.05)
 
 
+async def push_negations(goal: Goal) -> Rounds:
+    """Turn `¬∃` in hypotheses into `∀`. Left as it is, `grind` instantiates only the outermost."""
+    denials = [h.name for h in goal.hypotheses if any(map(_denies_pair, h.type.walk()))]
+    if denials and goal.history[:1] != ["push"]:
+        yield 0.15
+        script = f"simp only [not_exists, not_and] at {' '.join(denials)}"
+        await goal.step(script, kind="push", cost=0.05)
+
+
+def _denies_pair(claim: Term) -> bool:
+    return claim.calls("Not") and sum(term.calls("Exists") for term in claim.walk()) > 1
+
+
 async def simplify(goal: Goal) -> Rounds:
     """`simp_all` knows far more lemmas than `grind`, which can often finish what it leaves."""
     if "simp" in goal.history[:2]:
