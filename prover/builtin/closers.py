@@ -60,7 +60,9 @@ async def use_library(goal: Goal) -> Rounds:
 
 async def by_lookups(goal: Goal) -> Rounds:
     """`grind` with `a[i]!` left whole. Unfolded, each instance of a hypothesis splits on bounds."""
-    general = [h for h in goal.hypotheses if h.type.kind == Kind.FORALL or h.type.calls("And", "Not")]
+    general = [
+        h for h in goal.hypotheses if h.type.kind == Kind.FORALL or h.type.calls("And", "Not")
+    ]
     if any("GetElem?.getElem!" in h.symbols for h in general):
         yield 0.3 + goal.delay
         lemmas = [d.spelling for d in goal.definitions.values() if d.guarded and not d.reducible]

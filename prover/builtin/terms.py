@@ -238,6 +238,8 @@ def read(tree: list[Any]) -> Term:
         case Kind.MATCH:
             name, parameters, binders, discriminants, alternatives, extra = parts
             args = tuple(map(read, discriminants + alternatives + extra + parameters))
-            return Term(kind, name, args, type, layout=(len(parameters), len(discriminants), *binders))
+            return Term(
+                kind, name, args, type, layout=(len(parameters), len(discriminants), *binders)
+            )
         case _:
             return Term(kind, parts[0] if parts else "", type=type)

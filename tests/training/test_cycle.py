@@ -1,7 +1,6 @@
 """The whole loop, with a real worker, scheduler, trainer and Lean, on a tiny model."""
 
 import pytest
-from tests.worker.deployment import Deployment
 
 from store import models
 from store.tables import ModelState
@@ -10,6 +9,7 @@ from tests.fake_vllm import FakeVllm
 from tests.model.specs import SQUARE
 from tests.services import eventually
 from tests.training import tiny
+from tests.worker.deployment import Deployment
 
 SPECS = "\n".join(f"theorem t{n} (a b : Nat) : a ≤ b + a + {n} := by\n  sorry\n" for n in range(24))
 SETTINGS = {

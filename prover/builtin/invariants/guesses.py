@@ -27,7 +27,7 @@ MAX_GUESSES = 300
 
 
 def stages(goal: Goal, loop: Loop) -> Iterator[dict[Term, float]]:
-    """Guesses with their costs: first the likely ones, then more. Only bounds on indices and sizes cost under 1."""
+    """Guesses with their costs: the likely ones, then more. Under 1 is a bound on an index."""
     inputs = [local.term for local in goal.locals]
     scene = Scene(loop, goal.target, inputs, [hypothesis.type for hypothesis in goal.hypotheses])
     first = _priced(scene, _from_claim(scene), 1) | _priced(scene, history.guesses(scene), 1)
@@ -94,7 +94,9 @@ def _bounds(scene: Scene) -> Iterator[Term]:
         t for t in compared if t.type in NUMBERS and t.free <= allowed and not t.calls(*LOOKUPS)
     ]
     walked = [cursor.whole for cursor in scene.lists]
-    limits += [length(s) for s in scene.sequences if not any(s in w.walk() and s != w for w in walked)]
+    limits += [
+        length(s) for s in scene.sequences if not any(s in w.walk() and s != w for w in walked)
+    ]
     for t, first in moving.items():
         for u in unique([first, *limits]):
             signs = ("≤", "=") if u == ZERO and t.type == "Nat" else ("≤", "<", "≥", "=")

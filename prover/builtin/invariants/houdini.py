@@ -41,7 +41,9 @@ async def search(goal: Goal, loop: Loop) -> AsyncGenerator[bool, None]:
                     stuck = _unproved(step, [*loop.given, *invariant])
             # Next, do without the facts that could not be proved; if there are none, say the same
             # in other words; and if there are no other words, say more.
-            replaceable = _replaceable(table, banned, [f for f in chosen if f.term in stuck or not _is_count(f)])
+            replaceable = _replaceable(
+                table, banned, [f for f in chosen if f.term in stuck or not _is_count(f)]
+            )
             if generous and not replaceable & stuck:
                 break
             generous = generous or not replaceable or len(offered) == VARIANTS - 1

@@ -84,9 +84,8 @@ def _delay(goal: Goal, found: list[Term]) -> float:
     """How much later than usual to start, where another goal is the better place."""
     late = 0.5 * goal.depth + 6 * _stepping(goal)
     parent = goal.node.parent
-    if _apart(goal):
-        late += 3
-    elif goal.node.is_lemma or (parent and any(s.kind == "invariant" for s in parent.steps)):
+    tried_above = parent and any(step.kind == "invariant" for step in parent.steps)
+    if _apart(goal) or goal.node.is_lemma or tried_above:
         late += 3
     elif goal.history[:1] in (["intro"], ["simp"], ["induction"]):
         late += 1

@@ -123,7 +123,9 @@ async def read_range(goal: Goal) -> Rounds:
 
 async def peel(goal: Goal) -> Rounds:
     """Part a claim about the places below `n + 1` into those below `n`, and `n`."""
-    bounds = (t.args[1] for t in goal.target.walk() if t.calls("LT.lt") and not t.free <= goal.names)
+    bounds = (
+        t.args[1] for t in goal.target.walk() if t.calls("LT.lt") and not t.free <= goal.names
+    )
     if goal.history[:1] != ["peel"] and any(_is_successor(bound) for bound in bounds):
         yield 0.15
         lemmas = ["← Nat.add_assoc", "Nat.forall_lt_succ_right", "Nat.exists_lt_succ_right"]

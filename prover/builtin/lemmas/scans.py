@@ -69,7 +69,9 @@ class Scan:
     def _some(self, more: Term | None) -> Term:
         j, _ = self._names()
         there = [test.swap({self.index: j}) for test in (self.inside, _negated(self.passes))]
-        return exists(j, _all([make("{0} ≤ {1}", self.index, j), *there, *([more] if more else [])]))
+        return exists(
+            j, _all([make("{0} ≤ {1}", self.index, j), *there, *([more] if more else [])])
+        )
 
 
 def _paths(body: Term, tests: list[Term]) -> Iterator[tuple[list[Term], Term]]:

@@ -101,4 +101,6 @@ WIDE = _table(
 # With `stock.LOOKUPS`, all that `grind only` needs to follow an array's updates.
 SIZES = _table({"Array.set!": "Array.size_set!", "Array.push": "Array.size_push"})
 
-ENTRIES = [entry for table in (BASIC, WIDE, SIZES) for entries in table.values() for entry in entries]
+ENTRIES = [
+    entry for table in (BASIC, WIDE, SIZES) for entries in table.values() for entry in entries
+]

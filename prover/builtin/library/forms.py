@@ -93,7 +93,16 @@ _SHORTCUTS = _rules(
 )
 _SHORTCUTS += [Rule(rule.text, "List.all") for rule in _SHORTCUTS]
 
-NORMAL = [*_LOOPS, *_SHORTCUTS, *_BOOLEANS, *_STRINGS, *_SYNONYMS, *_MEMBERS, *_BOUNDS, *_DIFFERENCES]
+NORMAL = [
+    *_LOOPS,
+    *_SHORTCUTS,
+    *_BOOLEANS,
+    *_STRINGS,
+    *_SYNONYMS,
+    *_MEMBERS,
+    *_BOUNDS,
+    *_DIFFERENCES,
+]
 
 BY_INDEX = _rules("""List.pairwise_iff_getElem, List.forall_mem_iff_forall_getElem,
     List.exists_mem_iff_exists_getElem, Array.forall_mem_iff_forall_getElem,
