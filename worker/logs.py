@@ -4,7 +4,6 @@ import logging
 import re
 from typing import Any
 
-import billiard
 import structlog
 from celery import signals
 from structlog.typing import EventDict
@@ -66,7 +65,9 @@ def configure(settings: Settings) -> None:
     )
     logging.basicConfig(handlers=[handler], level=settings.log_level.upper(), force=True)
     logging.captureWarnings(True)
-    billiard.get_logger().propagate = True  # Celery's pool says there that a process died.
+    # Celery's pool says there that a process died, and cuts that logger off from the root.
+    pool = logging.getLogger("multiprocessing")
+    pool.handlers, pool.propagate = [handler], False
     for name in _TALKATIVE:
         logging.getLogger(name).setLevel(logging.WARNING)
     # Celery leaves logging alone if this signal has a receiver.
