@@ -39,6 +39,7 @@ def search(session, lean_file):
         ("merge_sort", "halve_perm"),
         ("ordered_tree", "T_ins_"),
         ("weighted", "scale_go_spec"),
+        ("quicksort", "qs_"),
     ],
 )
 async def test_finds_the_lemma_that_the_proof_needs(search, name, helper):

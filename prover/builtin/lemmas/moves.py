@@ -1,8 +1,10 @@
 """Uses what testing found out about the goal's functions, and leaves it to be proved."""
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 
 from prover.builtin.goal import Goal, Rounds
+from prover.builtin.hints import argument
 from prover.builtin.induction import is_built
 from prover.builtin.lemmas.observers import observe
 from prover.builtin.lemmas.scope import Law
@@ -46,6 +48,8 @@ async def use_laws(goal: Goal) -> Rounds:
         await theory.find_facts(found, seen[theory])
     if await _close(goal, theories, [], "", 6000):
         return
+    if await _instantiate(goal, theories, calls):
+        return
     yield 1 + late
     if await _simplify(goal, theories):
         return
@@ -63,7 +67,7 @@ async def _theories(goal: Goal, calls: Sequence[Term]) -> dict[Theory, Term]:
     for found in waiting:
         if len(theories) < MAX_FUNCTIONS and (theory := await Theory.of(goal, found)):
             theories.setdefault(theory, found)
-            if found in calls and any(is_built(goal, argument) for argument in found.args):
+            if found in calls and any(is_built(goal, given) for given in found.args):
                 waiting += [
                     c for c in calls_in(goal, theory.subject.body.walk()) if c not in waiting
                 ]
@@ -101,6 +105,28 @@ async def _rewrite(goal: Goal, theory: Theory) -> bool:
 
 def _mentions(claim: Term, theory: Theory) -> bool:
     return any(theory.subject.arguments(term) is not None for term in claim.walk())
+
+
+async def _instantiate(goal: Goal, theories: Iterable[Theory], calls: Sequence[Term]) -> bool:
+    """`grind` often fails to match a law with a `fun` in it, so state those at the goal's calls."""
+    instances: dict[str, Law] = {}
+    for theory in (t for t in theories if any(part.is_binder for part in t.subject.call.walk())):
+        for found, law in product(calls, _usable(goal, theory.facts)):
+            values = theory.subject.arguments(found) or {}
+            if found.free <= goal.names and set(law.variables) <= values.keys():
+                texts = await goal.print([values[variable] for variable in law.variables])
+                instances[" ".join([law.node.name, *map(argument, map(str, texts))])] = law
+    if not instances:
+        return False
+    held = {law.node.name: law.node.goal for law in instances.values()}
+    outcome = await goal.tree.checker.run(
+        goal.node.goal, goal.grind(list(instances)), lemmas=held, heartbeats=4000
+    )
+    used = {text: law for text, law in instances.items() if law.node.name in outcome.used}
+    lemmas = [law.lemma for law in used.values()]
+    return bool(used) and await goal.close(
+        goal.grind(list(used)), heartbeats=6000, lemmas=lemmas, kind="laws", cost=0.1
+    )
 
 
 async def _simplify(goal: Goal, theories: Iterable[Theory]) -> bool:

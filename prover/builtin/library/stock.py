@@ -74,6 +74,12 @@ NORMAL = [
         for number in ("Nat", "Int")
     ),
     _stock(
+        """length_filter_eq {α : Type _} [DecidableEq α] (xs : List α) (a : α) :
+    (xs.filter fun x => x = a).length = xs.count a := by
+  induction xs <;> grind""",
+        needs="List.filter List.length List.count",
+    ),
+    _stock(
         """forall_mem_take {α : Type _} {xs : List α} {k : Nat} {p : α → Prop} :
     (∀ x ∈ xs.take k, p x) ↔ ∀ i (_ : i < xs.length), i < k → p xs[i] := by
   grind [List.mem_take_iff_getElem]""",
