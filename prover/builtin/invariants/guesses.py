@@ -98,7 +98,8 @@ def _bounds(scene: Scene) -> Iterator[Term]:
         length(s) for s in scene.sequences if not any(s in w.walk() and s != w for w in walked)
     ]
     for t, first in moving.items():
-        for u in unique([first, *limits]):
+        obvious = [length(cursor.whole) for cursor in scene.loop.cursors if cursor.count == t]
+        for u in (u for u in unique([first, *limits]) if u not in obvious):
             signs = ("≤", "=") if u == ZERO and t.type == "Nat" else ("≤", "<", "≥", "=")
             yield from (compare(t, sign, u) for sign in signs)
         if t.type == "Int":

@@ -21,6 +21,10 @@ async def by_invariant(goal: Goal) -> Rounds:
             searches.append(houdini.search(goal, iteration.from_iteration(term, goal.names)))
         elif (body := await goal.body(term)) and (loop := loops.from_recursion(body, goal.names)):
             searches.append(houdini.search(goal, loop))
+            # From variables on, the claim may be inductive as it stands, which reads better.
+            if len(found) == 1 and all(value.is_var for value in loop.start):
+                late += 1.5
+                yield late
     try:
         cost = late - 0.4
         while searches:

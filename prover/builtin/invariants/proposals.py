@@ -9,7 +9,7 @@ from prover.builtin.invariants.parts import ONE
 from prover.builtin.invariants.samples import Samples
 from prover.builtin.terms import Kind, Term, make, unused, var
 from prover.search.proof import Helper, Lemma
-from prover.search.script import call, indent
+from prover.search.script import call, indent, rename, words
 
 KIND = "invariant"
 # An invariant that has come through testing is more likely the proof than anything else in sight.
@@ -19,7 +19,7 @@ COST = -0.5
 async def propose(samples: Samples, invariant: list[Term]) -> bool:
     goal, loop = samples.goal, samples.loop
     if not iterates(loop.result):
-        return await _by_lemma(goal, loop, [*loop.given, *invariant])
+        return await _by_lemma(goal, loop, invariant)
     if loop.cursors:
         rule = rules.FOLD if loop.result.calls("List.foldl") else rules.FOR
         return await _by_rule(goal, loop, rule, [_conjunction(invariant)])
@@ -31,25 +31,37 @@ async def propose(samples: Samples, invariant: list[Term]) -> bool:
 
 async def _by_lemma(goal: Goal, loop: Loop, invariant: list[Term]) -> bool:
     """The claim from any state that meets the invariant, as a lemma."""
-    variables = [*loop.ghosts, *loop.state]
+    claim = goal.target.swap({loop.result: loop.resumed})
+    used = claim.free.union(*(fact.free for fact in invariant))
+    # The part of a list that is done needs no name if nothing speaks of it or of the whole.
+    tied = frozenset[str]().union(*(c.done.free | c.whole.free for c in loop.cursors))
+    variables = [*loop.state]
+    if tied & used:
+        variables[:0], invariant, used = loop.ghosts, [*loop.given, *invariant], used | tied
     names = [unused(f"inv{n + 1}", goal.names) for n in range(len(invariant))]
     binders = [f"({v.name} : {v.type})" for v in variables]
     binders += [f"({proof.name} : {claim.text})" for proof, claim in loop.promises.items()]
     binders += [f"({name} : {fact.text})" for name, fact in zip(names, invariant, strict=True)]
-    claim = goal.target.swap({loop.result: loop.resumed})
     held = await goal.ask(
         "claim", claim=f"∀ {' '.join(binders)}, {claim.text}", intros=len(binders)
     )
     if "error" in held:
         return False
-    idle = [h.name for h in goal.hypotheses if h.type.calls("True")]
+    idle = [
+        h.name
+        for h in goal.hypotheses
+        if h.type.calls("True") or (h.type.free and not h.type.free & used)
+    ]
     shown = await goal.tree.checker.ask("show", goal=held["goal"], without=idle)
     starts = await goal.print(loop.start)
     if not shown.get("signature") or None in starts:
         return False
     values = {v.name: _atom(text or "") for v, text in zip(loop.state, starts, strict=True)}
     values |= {ghost.name: "[]" for ghost in loop.ghosts} | dict.fromkeys(names, "?_")
-    lemma = Lemma(goal.lemma_name(loop.result, "spec"), shown["signature"])
+    # A variable that was numbered to differ from one of the goal's can have its plain name back.
+    stems = {v.name: v.name.removesuffix("_1") for v in loop.state}
+    plain = {name: stem for name, stem in stems.items() if stem not in words(shown["signature"])}
+    lemma = Lemma(goal.lemma_name(loop.result, "spec"), rename(shown["signature"], plain))
     values |= {proof.name: "_" for proof in loop.promises}
     arguments = [values.get(name, name) for name in shown["arguments"]]
     script = " ".join(["refine" if names else "exact", lemma.name, *arguments])
