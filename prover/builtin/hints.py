@@ -17,7 +17,8 @@ async def arithmetic(goal: Goal) -> Rounds:
     found = [hint for hint in instances.about(goal.ground) if goal.shelf.has(hint[0])]
     if not found:
         return
-    yield 0.3
+    # `simp_all` may have brought the arithmetic to light, and its goals get no more than one round.
+    yield 0 if goal.history[:1] == ["simp"] else 0.3
     for power in goal.ground:
         if power.calls("HPow.hPow") and power.type in stock.HALVED and _is_halved(power, goal):
             name = await goal.provide(stock.HALVED[power.type].helper)
@@ -37,7 +38,7 @@ async def counting(goal: Goal) -> Rounds:
     counts = [found for term in goal.ground if (found := _counted(term))]
     pairs = [(xs, a, b) for a, xs in counts for b in _values(goal, a.type) if b.is_var and b != a]
     if pairs and stock.COUNTS.needs <= goal.symbols:
-        yield 0.5 + goal.delay
+        yield 0.35 + goal.delay
         if name := await goal.provide(stock.COUNTS.helper):
             await _close_with(goal, [(f"{name} {{0}} {{1}} {{2}}", terms) for terms in pairs])
 

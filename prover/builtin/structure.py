@@ -9,6 +9,7 @@ from prover.search.node import Step
 MAX_SPLITS = 6
 # Steps that cost no more than this are those that the target itself asks for.
 LOSSLESS = 0.3
+_SIDES = ("left", "right")
 _EXTENSIONALITY = {
     "List": "apply List.ext_getElem",
     "Array": "apply Array.ext",
@@ -33,7 +34,9 @@ def at_leaves(move: Move) -> Move:
         async with aclosing(move(goal)) as costs:
             async for cost in costs:
                 yield cost
-                if any(step.kind in ("intro", "conjuncts", "split") for step in _lossless(goal)):
+                if any(
+                    step.kind in ("intro", "conjuncts", "side", "split") for step in _lossless(goal)
+                ):
                     yield cost + 2
 
     return rounds
@@ -56,9 +59,14 @@ async def take_apart(goal: Goal) -> Rounds:
         yield 0.25
         await goal.step("constructor", kind="conjuncts", cost=0.3)
     elif target.calls("Or"):
-        yield 0.8
-        for side in ("left", "right"):
-            await goal.step(side, kind="side", cost=0.5, safe=False)
+        yield 0.3
+        texts = [side.text for side in target.args]
+        columns = await goal.tree.checker.evaluate(goal.node.goal, texts, inputs=100)
+        sides = [(side, c.holds) for side, c in zip(_SIDES, columns, strict=True) if not c.fails]
+        for side, confirmed in sides:
+            if not confirmed:
+                yield 0.8
+            await goal.step(side, kind="side", cost=0.25 if confirmed else 0.5, safe=False)
         yield 1.2
         name = unused("h", goal.names)
         script = f"refine Classical.or_iff_not_imp_left.2 fun {name} => ?_"

@@ -42,7 +42,8 @@ _OF_ONE = {
 
 # For two terms with the same head: `{0}` and `{1}` are the first one's operands.
 _OF_TWO = {
-    ("HMul.hMul", "Nat"): "@Nat.mul_le_mul {0} {1} {2} {3}, @Nat.mul_le_mul {0} {1} {3} {2}",
+    ("HMul.hMul", "Nat"): """@Nat.mul_le_mul {0} {1} {2} {3}, @Nat.mul_le_mul {0} {1} {3} {2},
+        @Nat.mul_lt_mul'' {0} {1} {2} {3}""",
     ("HMul.hMul", "Int"): "@Int.mul_le_mul {0} {1} {2} {3}",
     ("HDiv.hDiv", "Nat"): "@Nat.div_le_div {0} {2} {1} {3}",
 }
