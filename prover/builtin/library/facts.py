@@ -14,7 +14,7 @@ BASIC = _table(
     {
         "Array.empty": "Array.empty",
         "Array.mkEmpty": "Array.mkEmpty_eq",
-        "Array.getD": "Array.getD_eq_getD_getElem?",
+        "Array.getD": "Array.getInternal_eq_getElem",
         "Array.eraseIdx!": "Array.eraseIdx!",
         "Bool.toNat": "Bool.toNat",
         "List.dropWhile": "List.dropWhile_cons",

@@ -66,12 +66,12 @@ NORMAL = [
     *(
         _stock(
             f"""getD_zero (xs : {sequence} {number}) (i : Nat) : xs.getD i 0 = xs[i]! := by
-  grind [{number}.default_eq_zero]""",
+  {script}""",
             needs=f"{sequence}.getD",
             gives="GetElem?.getElem!",
         )
-        for sequence in ("List", "Array")
         for number in ("Nat", "Int")
+        for sequence, script in (("List", f"grind [{number}.default_eq_zero]"), ("Array", "rfl"))
     ),
     _stock(
         """length_filter_eq {α : Type _} [DecidableEq α] (xs : List α) (a : α) :
