@@ -123,4 +123,4 @@ def _wait(goal: Goal, cost: float) -> float:
     wait = max((_WAIT.get(step.kind, 0.1) for step in goal.node.steps if step.alive), default=0)
     wait *= 1 + 2 * goal.node.is_lemma
     # What `simp_all` leaves is mostly its parent over again.
-    return wait + 1.5 * (cost > 0 and goal.history[:1] == ["simp"])
+    return wait + 0.7 * (cost > 0 and goal.history[:1] == ["simp"])
