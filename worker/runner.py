@@ -93,7 +93,8 @@ def _try(ctx: Context, lease: Lease) -> None:
     except stopping.Stopping:
         put_off(0, "The worker was shut down.", counts=False)
     except RateLimited as error:
-        put_off(error.seconds, str(error), counts=False)
+        age = now() - step.created_at
+        put_off(error.pause(age.total_seconds()), str(error), counts=False)
     except Unavailable as error:
         age = now() - step.created_at
         put_off(pause + min(age.total_seconds() / 4, 600), str(error), counts=age > MAX_OUTAGE)

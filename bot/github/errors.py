@@ -22,11 +22,16 @@ class Unavailable(GitHubError):
 
 
 class RateLimited(GitHubError):
-    """Nothing was done. Try again after `seconds`."""
+    """Nothing was done. Try again after `seconds`, which is None if GitHub did not say."""
 
-    def __init__(self, seconds: float) -> None:
-        super().__init__(f"GitHub's rate limit is spent for the next {seconds:.0f} s.")
+    def __init__(self, seconds: float | None) -> None:
+        span = "" if seconds is None else f" for the next {seconds:.0f} s"
+        super().__init__(f"GitHub's rate limit is spent{span}.")
         self.seconds = seconds
+
+    def pause(self, waited: float) -> float:
+        """How long to wait now. A minute more than all waits so far doubles each time."""
+        return min(60 + waited, 3600) if self.seconds is None else self.seconds
 
 
 class Gone(GitHubError):
@@ -63,12 +68,12 @@ def classify(error: GithubException) -> GitHubError:
     return Refused(message, status=error.status, kind=kind)
 
 
-def _wait(headers: dict[str, str]) -> float:
+def _wait(headers: dict[str, str]) -> float | None:
     if "retry-after" in headers:
         return float(headers["retry-after"])
     if headers.get("x-ratelimit-remaining") == "0":
         return max(float(headers["x-ratelimit-reset"]) - time.time(), 0) + 1
-    return 60
+    return None
 
 
 def retried(step: Callable[P, T]) -> Callable[P, T]:

@@ -205,6 +205,7 @@ class FakeGitHub:
         headers = {"x-ratelimit-remaining": 0, "x-ratelimit-reset": int(time.time()) + seconds}
         if secondary:
             message, headers = "You have exceeded a secondary rate limit", {"retry-after": seconds}
+            headers = headers if seconds else {}
         body = {"message": message}
         if status == 200:
             body = {"errors": [{"type": "RATE_LIMITED", **body}]}
