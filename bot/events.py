@@ -22,6 +22,8 @@ class Event(BaseModel):
     repository_id: Id = 0
     repository: str = Field(default="none/none", pattern=r"^[\w.-]+/[\w.-]+$")
     number: Id | None = None
+    pushed: bool = False
+    """Whether the sender moved the head."""
     command: str = ""
     """What follows `/lemmabot`."""
     comment_id: Id = 0
@@ -51,7 +53,7 @@ def _repository(repository: Any) -> dict[str, Any]:
 def _facts(name: str, action: Any, payload: dict[str, Any]) -> list[dict[str, Any]]:
     match name, action:
         case "pull_request", _ if _matters(action, payload):
-            where = _repository(payload["repository"])
+            where = _repository(payload["repository"]) | {"pushed": action == "synchronize"}
             return [{"kind": "pull", "number": payload["pull_request"]["number"], **where}]
         case "issue_comment", "created" if "pull_request" in payload["issue"]:
             return _command(payload, "issues", payload["issue"]["number"])

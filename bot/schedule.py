@@ -8,7 +8,7 @@ from bot.config import ConfigError, RepoSettings
 from bot.context import Context
 from bot.events import Event
 from bot.publish import SUPERSEDED, Publisher, reason_to_stop
-from store import jobs
+from store import jobs, steps
 from store.tables import ACTIVE, Job, JobState
 
 STOPPED = "Stopped by `/lemmabot stop`."
@@ -80,9 +80,17 @@ class Schedule:
             return not job.published.get("commit")
         return made_by(self.repo, job, self.pull.head_sha)
 
+    def _people(self) -> set[str]:
+        """Whose code the branch may hold. A later push or a Re-run takes nobody off the list."""
+        with self.ctx.store.read() as db:
+            pushers = steps.pushers(db, self.event.repository_id, self.pull.number)
+        earlier = (login for job in self.history() for login in job.people)
+        return {self.pull.author, *pushers, *earlier} - {self.ctx.github.login}
+
     def _covers(self, job: Job) -> bool:
         dropped = job.state is JobState.CANCELLED and job.error != STOPPED
-        return not dropped and job.base_ref == self.pull.base_ref and self._sees(job)
+        same = job.base_ref == self.pull.base_ref and self._people() == set(job.people)
+        return not dropped and same and self._sees(job)
 
     def _on_own_commit(self, history: Sequence[Job]) -> bool:
         return any(made_by(self.repo, job, self.pull.head_sha) for job in history)
@@ -107,6 +115,7 @@ class Schedule:
             f"The budget is {budget:g} seconds a declaration, the most that this server allows."
         )
         earlier = sorted({key for job in history for key in job.published.get("keys", ())})
+        people = sorted(self._people())
         with self.ctx.store.write() as db:
             job = jobs.add(
                 db,
@@ -118,6 +127,7 @@ class Schedule:
                 private=pull.private,
                 fork=pull.fork,
                 number=pull.number,
+                people=people,
                 head_sha=pull.head_sha,
                 head_ref=pull.head_ref,
                 base_sha=pull.base_sha,

@@ -47,6 +47,16 @@ def pull_lane(repository_id: int, number: int) -> str:
     return f"{repository_id}#{number}"
 
 
+def pushers(db: Session, repository_id: int, number: int) -> set[str]:
+    """Who pushed to a pull request, by the events that are kept, handled or not."""
+    pushes = select(Step.payload["sender"].as_string()).where(
+        Step.repository_id == repository_id,
+        Step.lane == pull_lane(repository_id, number),
+        Step.payload["pushed"].as_boolean(),
+    )
+    return set(db.scalars(pushes))
+
+
 def _startable(queue: Queue) -> ColumnElement[bool]:
     other = aliased(Step)
     return and_(

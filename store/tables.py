@@ -56,6 +56,8 @@ class Job(Table):
     """Whether this commit's pull request was merged."""
     number: Mapped[int]
     """Of the pull request, or 0."""
+    people: Mapped[Array]
+    """The logins of its author and of all who pushed to it."""
     head_sha: Mapped[str] = mapped_column(index=True)
     head_ref: Mapped[str]
     base_sha: Mapped[str]

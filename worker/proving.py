@@ -4,7 +4,6 @@ import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 
 from sqlalchemy.orm import Session
@@ -21,6 +20,7 @@ from prover.run import may_have_holes
 from store import jobs, sources, steps, verdicts
 from store.tables import Job, Queue
 from worker import disk, limits, options, spreading, stopping
+from worker.access import JobAccess
 from worker.broker import Broker
 from worker.lease import Lease
 from worker.memory import Memory
@@ -68,7 +68,6 @@ async def _examine(ctx: Context, job: Job, lease: Lease, progress: Progress) -> 
         number=job.number,
         head=job.head_sha,
         base_ref=job.base_ref,
-        fork=job.fork,
         private=job.private,
     )
     async with _workspace(ctx, job, name=str(lease.step.lease)) as workspace:
@@ -114,7 +113,7 @@ async def _workspace(ctx: Context, job: Job, *, name: str) -> AsyncIterator[Work
                 remotes=Remotes(
                     home=settings.github_url,
                     hosts=settings.hosts,
-                    token=partial(ctx.github.read_token, job.installation_id),
+                    access=JobAccess(ctx.github, job),
                     seconds=settings.max_fetch_seconds,
                 ),
                 bwrap=await bubblewrap(),

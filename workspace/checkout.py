@@ -5,7 +5,7 @@ import os
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from git import Git
@@ -85,15 +85,21 @@ class Tree:
     files: list[str] = field(default_factory=list)
     """Paths from `root`, those in submodules too."""
     submodules: list[Path] = field(default_factory=list)
+    private: set[int] = field(default_factory=set)
+    """The ids of the private repositories among the submodules."""
     _bytes: int = 0
 
-    async def fill(self, url: str, commit: str, *, own: Mirrors, others: Mirrors) -> None:
-        """Write out a commit that is in one of our `own` mirrors. Submodules go to the `others`."""
+    async def fill(self, url: str, commit: str, mirrors: Mirrors) -> None:
+        """Write out a commit that is in one of the `mirrors`, and its submodules."""
         pending = [(url, commit, Path())]
         for count, (url, commit, prefix) in enumerate(pending):
             if count > MAX_SUBMODULES:
                 raise Refused(f"There are more submodules than the limit of {MAX_SUBMODULES}.")
-            async with (others if count else own).open(url) as git:
+            scope = mirrors.scope
+            if count and (private := self.remotes.admit(url)):
+                self.private.add(private)
+                scope = f"{scope}-{private}"
+            async with replace(mirrors, scope=scope).open(url) as git:
                 if count and not has(git, commit):
                     self.remotes.fetch(git, url, f"+{commit}:refs/pinned", options=("--depth=1",))
                 pending += self._unpack(git, url, commit, prefix)
@@ -129,7 +135,7 @@ class Tree:
                 pinned[entry.path] = entry.digest
             else:
                 self.files.append((prefix / entry.path).as_posix())
-        urls = _submodule_urls(git, commit) if pinned else {}
+        urls = submodule_urls(git, commit) if pinned else {}
         return [
             (self.remotes.resolve(urls[path], beside=url), digest, prefix / path)
             for path, digest in pinned.items()
@@ -137,7 +143,7 @@ class Tree:
         ]
 
 
-def _submodule_urls(git: Git, commit: str) -> dict[str, str]:
+def submodule_urls(git: Git, commit: str) -> dict[str, str]:
     """By path, leaving out those that git itself would not check out."""
     listed = git.config("-z", "--list", f"--blob={commit}:.gitmodules", with_exceptions=False)
     config = dict(item.partition("\n")[::2] for item in listed.split("\0"))

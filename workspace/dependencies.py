@@ -1,11 +1,32 @@
 """Putting a manifest's packages where Lake expects them, without running Lake."""
 
 import asyncio
+from contextlib import suppress
 from pathlib import Path
 
+from git import Git
+from pydantic import ValidationError
+
 from workspace import checkout
-from workspace.manifest import Manifest, Package
+from workspace.errors import Refused
+from workspace.manifest import NAME, Manifest, Package
 from workspace.remotes import Remotes, git_in
+
+
+def named(git: Git, url: str, commit: str, remotes: Remotes, *, max_bytes: int) -> frozenset[str]:
+    """The URLs in a commit's manifests and `.gitmodules`. What is faulty there names nothing."""
+    written = list(checkout.submodule_urls(git, commit).values())
+    with suppress(Refused):
+        listed = checkout.entries(git, commit, max_bytes=max_bytes)
+        for blob in {entry.digest for entry in listed if f"/{entry.path}".endswith(f"/{NAME}")}:
+            text = git.cat_file("blob", blob, with_exceptions=False).removeprefix("\ufeff")
+            with suppress(ValidationError):
+                written += [str(p.url) for p in Manifest.model_validate_json(text).fetched.values()]
+    urls = set()
+    for each in written:
+        with suppress(Refused):
+            urls.add(remotes.resolve(each, beside=url))
+    return frozenset(urls)
 
 
 async def fetch(project: Path, remotes: Remotes, *, max_bytes: int) -> None:

@@ -48,12 +48,6 @@ def merge_base(git: Git, base: str, head: str) -> str:
     return found
 
 
-def paths(git: Git, old: str, new: str) -> list[str]:
-    """Every path that differs."""
-    listed = git.diff_tree("-r", "-z", "--name-only", old, new, stdout_as_string=False)
-    return [os.fsdecode(path) for path in listed.split(b"\0") if path]
-
-
 def changes(git: Git, old: str, new: str) -> dict[str, Change]:
     """The Lean files that were added, edited or moved, by their new paths."""
     return _parse(git.diff_tree("-r", *_HOW, old, new, "--", _LEAN, stdout_as_string=False))

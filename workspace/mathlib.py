@@ -47,7 +47,7 @@ class Mathlib:
 
     @property
     def _anonymous(self) -> Remotes:
-        return replace(self.remotes, token=None)
+        return replace(self.remotes, access=None)
 
     async def _is_published(self, revision: str) -> bool:
         async with Mirrors(self.shelf, "shared").open(self.url) as git:

@@ -28,7 +28,6 @@ class Pull:
     number: int
     head: str
     base_ref: str
-    fork: bool
     private: bool
 
 
@@ -38,8 +37,8 @@ class Fetched:
     base: str
     """The merge base."""
     changes: dict[str, diff.Change]
-    trusted: bool
-    """Whether its dependencies may be private ones."""
+    remotes: Remotes
+    """For its dependencies."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,25 +63,18 @@ class Workspace:
                 raise FetchError(f"GitHub no longer gives {pull.head[:7]} for this pull request.")
             checkout.entries(git, pull.head, max_bytes=self.max_bytes)
             base = diff.merge_base(git, base_ref, pull.head)
-            # A build can print whatever it can read. So a stranger gets no private code, and one
-            # who can only read this repository gets no more than it already depends on.
-            trusted = not pull.fork
-            if pull.fork and pull.private:
-                names = {Path(path).name for path in diff.paths(git, base, pull.head)}
-                trusted = not names & {manifest.NAME, ".gitmodules"}
+            remotes = self.remotes
+            if not pull.private:
+                named = dependencies.named(
+                    git, pull.url, base_ref, remotes, max_bytes=self.max_bytes
+                )
+                remotes = replace(remotes, established=named)
             changes = diff.changes(git, base, pull.head)
-        return Fetched(pull=pull, base=base, changes=changes, trusted=trusted)
+        return Fetched(pull=pull, base=base, changes=changes, remotes=remotes)
 
     async def check_out(self, fetched: Fetched, commit: str, name: str) -> Tree:
-        remotes = self.remotes if fetched.trusted else replace(self.remotes, token=None)
-        scope = self.scope if fetched.trusted else f"{self.scope}-anonymous"
-        tree = Tree(root=self.folder / name, remotes=remotes, max_bytes=self.max_bytes)
-        await tree.fill(
-            fetched.pull.url,
-            commit,
-            own=Mirrors(self.cache, self.scope),
-            others=Mirrors(self.cache, scope),
-        )
+        tree = Tree(root=self.folder / name, remotes=fetched.remotes, max_bytes=self.max_bytes)
+        await tree.fill(fetched.pull.url, commit, Mirrors(self.cache, self.scope))
         return tree
 
     def sandbox(self, root: Path, packages: Collection[Path]) -> Sandbox:
@@ -109,8 +101,8 @@ class Workspace:
         """Give `projects` their dependencies, and the base branch's build where it fits them."""
         sandbox = self.sandbox(head.root, head.packages())
         names = sorted(project.relative_to(head.root) for project in projects)
-        pins = _pins(head.root, names)
-        identity = repr((fetched.pull.base_ref, fetched.trusted, pins)).encode()
+        pins = _pins(head, names)
+        identity = repr((fetched.pull.base_ref, pins)).encode()
         entry_name = f"{self.scope}-build-{hashlib.sha256(identity).hexdigest()[:16]}"
         async with self.cache.hold(entry_name) as entry:
             if names and await self._is_behind(entry, fetched):
@@ -139,7 +131,7 @@ class Workspace:
         base = await self.check_out(fetched, fetched.base, "base")
         projects = [base.root / name for name in names]
         sandbox = self.sandbox(base.root, base.packages())
-        if not set(projects) <= set(base.packages()) or _pins(base.root, names) != pins:
+        if not set(projects) <= set(base.packages()) or _pins(base, names) != pins:
             return
         lakes = {lake: lake.relative_to(base.root) for lake in sandbox.writable}
         # The output is moved out and back, so an entry is whole or absent wherever we are killed.
@@ -165,13 +157,18 @@ class Workspace:
         (entry / "commit").write_text(fetched.base)
 
 
-def _pins(root: Path, projects: list[Path]) -> list[object]:
-    """What must agree for one commit's `.lake` to serve another."""
-    manifests = [manifest.Manifest.read(root / project) for project in projects]
-    return [
-        (project, toolchain.pinned(root / project), read.packages_dir, read.fetched)
-        for project, read in zip(projects, manifests, strict=True)
-    ]
+def _pins(tree: Tree, projects: list[Path]) -> list[object]:
+    """What must agree for one commit's `.lake` to serve another.
+
+    That includes all the private code that its build could read, which is admitted here.
+    """
+    pins: list[object] = [sorted(tree.private)]
+    for project in projects:
+        read, remotes = manifest.Manifest.read(tree.root / project), tree.remotes
+        private = [remotes.admit(remotes.resolve(str(p.url))) for p in read.fetched.values()]
+        lean = toolchain.pinned(tree.root / project)
+        pins.append((project, lean, read.packages_dir, read.fetched, private))
+    return pins
 
 
 def _saved(folder: Path, lake: Path) -> Path:

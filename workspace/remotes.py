@@ -3,9 +3,9 @@
 import base64
 import os
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 from urllib.parse import urljoin, urlsplit
 
 from git import Git, GitCommandError
@@ -14,6 +14,7 @@ from workspace.errors import FetchError, Refused
 
 _SSH = re.compile(r"ssh://(?:[\w.-]+@)?([\w.-]+)(?::\d+)?/(.+)|[\w.-]+@([\w.-]+):/?(.+)")
 _PLAIN = re.compile(r"https?://[\w.:-]+(?:/(?!\.\.?(?:/|$))[\w.~+-]+)+/?", re.ASCII)
+_NAME = re.compile(r"/([\w.-]+/[\w.-]+?)(?:\.wiki)?(?:\.git)?/?")
 
 
 def git_in(folder: Path) -> Git:
@@ -29,12 +30,23 @@ def git_in(folder: Path) -> Git:
     return git
 
 
+class Access(Protocol):
+    def admit(self, name: str) -> int | None:
+        """The id of `owner/name`, or None if it is public or the job's own. Raises `Refused`."""
+
+    def token(self, private: int | None) -> str:
+        """A token that opens no private repository but that one, or else the job's own."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Remotes:
     home: str
     """The GitHub host's URL. Only it is shown a token, and only it may speak plain HTTP."""
     hosts: frozenset[str]
-    token: Callable[[], str] | None = None
+    access: Access | None = None
+    """Without it, every fetch is anonymous."""
+    established: frozenset[str] | None = None
+    """For a public repository, the URLs that its base branch names. No others may be private."""
     seconds: float = 900
 
     def resolve(self, url: str, *, beside: str = "") -> str:
@@ -56,6 +68,25 @@ class Remotes:
             )
         return parts._replace(scheme=home.scheme if self._at_home(url) else "https").geturl()
 
+    def admit(self, url: str) -> int | None:
+        """Refuse what this job may not see. Ask before a cache is read, not only before a fetch.
+
+        Returns the id of a private dependency, which must be in the key of a cache that holds it.
+        """
+        if not (self.access and self._at_home(url)):
+            return None
+        if not (name := _name(url)):
+            raise Refused(f"{url} is not the address of a repository.")
+        private = self.access.admit(name)
+        if private and self.established is not None:
+            named = {_name(each) for each in self.established if self._at_home(each)}
+            if name not in named:
+                raise Refused(
+                    f"The dependency {name} is private, and this repository is public. "
+                    "It is fetched only once the base branch names it."
+                )
+        return private
+
     def fetch(self, git: Git, url: str, *refspecs: str, options: tuple[str, ...] = ()) -> None:
         """Fetch from a URL that `resolve` gave. The token is in no file and no command line."""
         config = {
@@ -64,8 +95,9 @@ class Remotes:
             # Only GitHub is trusted not to send us on to a host that is not allowed.
             "http.followRedirects": "initial" if self._at_home(url) else "false",
         }
-        if self.token and self._at_home(url):
-            login = base64.b64encode(f"x-access-token:{self.token()}".encode()).decode()
+        if self.access and self._at_home(url):
+            token = self.access.token(self.admit(url))
+            login = base64.b64encode(f"x-access-token:{token}".encode()).decode()
             config["http.extraHeader"] = f"Authorization: Basic {login}"
         env = {"GIT_CONFIG_COUNT": str(len(config))}
         for n, (key, value) in enumerate(config.items()):
@@ -84,3 +116,8 @@ class Remotes:
 
     def _at_home(self, url: str) -> bool:
         return urlsplit(url).netloc.lower() == urlsplit(self.home).netloc.lower()
+
+
+def _name(url: str) -> str | None:
+    found = _NAME.fullmatch(urlsplit(url).path.lower())
+    return found[1] if found else None

@@ -34,6 +34,7 @@ class Pull:
     """A pull request as it was when asked for."""
 
     number: int
+    author: str
     repository: str
     private: bool
     fork: bool
@@ -76,6 +77,7 @@ class Repo:
         head, base = data["head"], data["base"]
         return Pull(
             number=number,
+            author=data["user"]["login"],
             repository=base["repo"]["full_name"],
             private=base["repo"]["private"],
             # A fork that was deleted is null.
@@ -99,12 +101,24 @@ class Repo:
             return None
 
     @retried
+    def identity(self) -> tuple[int, bool]:
+        """Its id, and whether it is private."""
+        data = self.api.get(self.path)
+        return data["id"], data["private"]
+
+    def may_read(self, user: str) -> bool:
+        return self._permission(user) in ("admin", "write", "read")
+
     def may_write(self, user: str) -> bool:
+        return self._permission(user) in ("admin", "write")
+
+    @retried
+    def _permission(self, user: str) -> str:
         try:
             reply = self.api.get(f"{self.path}/collaborators/{quote(user)}/permission")
         except Gone:
-            return False
-        return reply["permission"] in ("admin", "write")
+            return "none"
+        return str(reply["permission"])
 
     @retried
     def changes(self, sha: str) -> tuple[list[str], dict[str, str]]:

@@ -36,6 +36,7 @@ def upgrade() -> None:
         sa.Column("fork", sa.Boolean(), nullable=False),
         sa.Column("merged", sa.Boolean(), nullable=False),
         sa.Column("number", BIG, nullable=False),
+        sa.Column("people", sa.JSON(), nullable=False),
         sa.Column("head_sha", sa.Text(), nullable=False),
         sa.Column("head_ref", sa.Text(), nullable=False),
         sa.Column("base_sha", sa.Text(), nullable=False),

@@ -109,6 +109,33 @@ def test_a_rate_limit_is_waited_out_by_the_queue_not_by_the_worker(
     assert_done_once(bot, pull)
 
 
+def test_a_rate_limit_with_no_stated_end_is_backed_off_from(bot, github, pull):
+    github.rate_limit("GET", "/pulls/1$", seconds=0, secondary=True)
+    with pytest.raises(RateLimited) as raised:
+        bot.triage()
+    pauses = []
+    for _ in range(8):
+        pauses.append(raised.value.pause(sum(pauses)))
+    assert pauses == [60, 120, 240, 480, 960, 1920, 3600, 3600]
+
+
+def test_a_job_knows_who_pushed_whichever_event_starts_it(bot, github, repo):
+    pull = repo.open_pull(FILES, draft=True)
+    pull.push({"B.lean": ""}, user="bob")
+    bot.triage()
+    pull.mark_ready()
+    assert bot.start(pull).people == ["alice", "bob"]
+
+    github.hold()
+    pull.push({"C.lean": ""}, user="carol")
+    late, github.held = github.held, None
+    pull.comment("/lemmabot prove")
+    early = bot.start(pull)
+    github.deliver(*late)
+    assert bot.start(pull).people == ["alice", "bob", "carol"]
+    assert {job.id: job.state for job in bot.jobs(pull)}[early.id] == "cancelled"
+
+
 def test_tokens_are_reused_and_replaced_when_they_expire(bot, github, pull):
     job = bot.start(pull)
     assert len(github.tokens) == 1

@@ -56,6 +56,11 @@ def commit(owner, name, sha):
     return shaped("Commit", facts)
 
 
+@api.get("")
+def repository(owner, name):
+    return shaped("FullRepository", require_repo(owner, name, "metadata").facts())
+
+
 @api.get("/collaborators/<user>/permission")
 def permission(owner, name, user):
     repo = require_repo(owner, name, "metadata")

@@ -10,7 +10,7 @@ from store import sources, verdicts
 from store.tables import Blob, Job, StoredAttempt
 from tests.fake_github.repos import Symlink
 from tests.loopback import Server
-from tests.projects import project
+from tests.projects import from_git, project
 from tests.services import eventually
 from tests.worker import specs
 from tests.worker.specs import EASY, HARD, assert_main_job_works, conclusions, said
@@ -165,3 +165,14 @@ def test_uninstalling_deletes_that_installations_data(served, hub):
     hub.uninstall(5)
     eventually(lambda: left() == (False, False, False), 30)
     assert served.jobs(stays)
+
+
+def test_a_private_dependency_that_a_pusher_may_not_read_fails_the_check(served, hub):
+    secret = hub.create_repo("acme/secret", project("Secret", {"Key": ""}), private=True)
+    pull = hub.create_repo("acme/closed", {"README.md": ""}, private=True).open_pull({"a": ""})
+    served.settle(pull)
+    pull.push(project("App", {"Specs": EASY}, requires=[from_git("secret", secret)]), user="bob")
+    served.settle(pull)
+    assert conclusions(pull) == ["failure"]
+    assert "acme/secret is private or missing" in said(pull)
+    assert not any("secret.git" in path for _, path in hub.requests)

@@ -11,9 +11,11 @@ from bot.github import App
 from prover.lean.process import Limits
 from prover.lean.project import Runner
 from store.settings import Settings
+from store.tables import Job
 from tests.fake_github.repos import Gitlink, Symlink
 from tests.projects import from_git, from_path, project
-from workspace.errors import FetchError, Refused
+from worker.access import JobAccess
+from workspace.errors import Refused
 from workspace.prepare import Pull, Workspace
 from workspace.remotes import Remotes
 from workspace.shelf import Shelf
@@ -27,19 +29,25 @@ def prepare(github, bwrap, runner, tmp_path):
     app, folders = App(Settings(**github.settings)), itertools.count()
     hosts = frozenset({urlsplit(github.url).netloc})
 
-    async def run(pull, *, furnish=True, **changed):
+    async def run(pull, *, furnish=True, pushers=(), **changed):
+        job = Job(
+            installation_id=github.installation,
+            repository_id=pull.repo.id,
+            repository=pull.repo.name,
+            people=[pull.user, *pushers],
+        )
         workspace = Workspace(
             folder=tmp_path / f"job{next(folders)}",
             cache=Shelf(tmp_path / "cache"),
             scope=str(pull.repo.id),
-            remotes=Remotes(home=github.url, hosts=hosts, token=lambda: app.read_token(77)),
+            remotes=Remotes(home=github.url, hosts=hosts, access=JobAccess(app, job)),
             bwrap=bwrap,
             limits=Limits(seconds=300),
             max_bytes=2**20,
             mathlib_url=f"{github.url}/community/mathlib4",
         )
         workspace = replace(workspace, **changed)
-        facts = {"number": pull.number, "fork": pull.fork, "private": pull.repo.private}
+        facts = {"number": pull.number, "private": pull.repo.private}
         fetched = await workspace.fetch(
             Pull(url=pull.repo.url, head=pull.head, base_ref="main", **facts)
         )
@@ -81,19 +89,47 @@ async def test_private_dependencies_and_submodules(github, prepare):
     stored = b"".join(file.read_bytes() for file in root.rglob("*") if file.is_file())
     assert not any(token.encode() in stored for token in github.tokens)
 
-    # A stranger's build could print them, and the caches that the first job filled are not theirs.
-    with pytest.raises(FetchError, match=r"vendor\.git: it is private"):
-        await prepare(repo.open_pull(change, fork=True))
+    assert all(
+        len(t.repository_ids) == 1 for t in github.tokens.values() if len(t.permissions) == 1
+    )
+
+    # The caches that the first job filled are not for those who may not read what is in them.
+    bobs = repo.open_pull(change, user="bob")
+    with pytest.raises(Refused, match="acme/vendor is private or missing"):
+        await prepare(bobs)
+    vendor.roles["bob"] = "read"
+    with pytest.raises(Refused, match="acme/secret is private or missing"):
+        await prepare(bobs)
+
+    # Nor does dropping a submodule leave what the base branch built from it.
+    secret.roles["carol"] = "read"
+    dropped = {"vendor": None, ".gitmodules": None}
+    root, _ = await prepare(repo.open_pull(dropped, user="carol"))
+    assert (root / ".lake/packages/secret/Secret/Key.lean").exists()
+    assert not list(root.rglob("*.olean"))
 
 
-async def test_a_fork_of_a_private_repository_cannot_name_further_private_ones(github, prepare):
+async def test_a_new_private_dependency_needs_readers_and_a_private_repository(github, prepare):
     other = github.create_repo("acme/other", project("Other", {"A": ""}), private=True)
-    repo = github.create_repo("acme/app", BASE, private=True)
+    repo = github.create_repo("acme/app", {"README": ""}, private=True)
+    repo.roles["bob"] = "write"
     change = project("App", {}, requires=[from_git("other", other)])
-    with pytest.raises(FetchError, match="it is private"):
-        await prepare(repo.open_pull(change, fork=True))
-    root, _ = await prepare(repo.open_pull(change))
+    with pytest.raises(Refused, match=r"acme/other is private or missing.*\(bob\)"):
+        await prepare(repo.open_pull(change, user="bob"))
+    pull = repo.open_pull(change)
+    with pytest.raises(Refused, match=r"\(alice, bob\)"):
+        await prepare(pull, pushers=["bob"])
+    assert not any("other.git" in path for _, path in github.requests)
+
+    root, _ = await prepare(pull)
     assert (root / ".lake/packages/other/Other/A.lean").exists()
+
+    repo.private = False
+    with pytest.raises(Refused, match="once the base branch names it"):
+        await prepare(pull)
+    other.installation = None
+    with pytest.raises(Refused, match="acme/other is private or missing"):
+        await prepare(pull)
 
 
 async def test_links_that_leave_the_checkout_and_committed_output_are_dropped(
