@@ -22,8 +22,7 @@ async def bridge(toolchain: Toolchain) -> Path:
     files = [*_SOURCE.glob("*.lean"), *_SOURCE.glob("Bridge/**/*.lean"), _SOURCE / "lakefile.toml"]
     sources = {str(file.relative_to(_SOURCE)): file.read_bytes() for file in sorted(files)}
     identity = (toolchain, toolchain.lean.stat().st_mtime, sources)
-    digest = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
-    entry = cache.folder() / "bridges" / digest
+    entry = cache.folder() / "bridges" / _digest(identity)
 
     async def make() -> None:
         print(f"Building the bridge for Lean {toolchain.version} (once)", file=sys.stderr)
@@ -45,9 +44,10 @@ async def _compile(toolchain: Toolchain, sources: dict[str, bytes], folder: Path
     env = {
         **os.environ,
         **toolchain.environment(os.environ.get("PATH", os.defpath)),
-        # Modules that did not change come from Lake's artifact cache, whoever built them first.
+        # Modules that did not change come from Lake's artifact cache. Each installation has its
+        # own, since the executable holds the path of the libraries that it was linked with.
         "LAKE_ARTIFACT_CACHE": "true",
-        "LAKE_CACHE_DIR": str(cache.folder() / "bridges" / "artifacts"),
+        "LAKE_CACHE_DIR": str(cache.folder() / "bridges" / f"artifacts-{_digest(toolchain)}"),
     }
     built = await process.run(process.Command([toolchain.lake, "build", "--quiet"], folder, env))
     if built.code:
@@ -56,6 +56,10 @@ async def _compile(toolchain: Toolchain, sources: dict[str, bytes], folder: Path
             f"this version. Lake said:\n{(built.stdout + built.stderr).strip()}"
         )
     return folder / ".lake" / "build" / "bin" / "repl"
+
+
+def _digest(identity: object) -> str:
+    return hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
 
 
 def _prune(bridges: Path) -> None:

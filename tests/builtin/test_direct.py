@@ -63,6 +63,7 @@ async def test_grind_takes_every_fact(tree):
 
 async def test_stock_lemmas_hold(tree):
     entries = (*stock.NORMAL, *stock.NUMERIC, *stock.FACTS, *stock.HALVED.values(), stock.COUNTS)
+    entries += tuple(stock.LOOKUPS)
     for helper in {entry.helper for entry in entries}:
         node = await tree.state(helper.lemma)
         attempt = await tree.propose(node, Proposal(script=helper.script), policy=Builtin())
