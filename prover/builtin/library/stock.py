@@ -71,7 +71,7 @@ NORMAL = [
             gives="GetElem?.getElem!",
         )
         for number in ("Nat", "Int")
-        for sequence, script in (("List", f"grind [Array.getD_eq_getD_getElem?, {number}.default_eq_zero]"), ("Array", "rfl"))
+        for sequence, script in (("List", f"grind [{number}.default_eq_zero]"), ("Array", "rfl"))
     ),
     _stock(
         """length_filter_eq {α : Type _} [DecidableEq α] (xs : List α) (a : α) :
