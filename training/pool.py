@@ -11,6 +11,8 @@ from training.dataset import GOAL, Folder, Goal, read_goals
 
 Encoded = dict[str, list[int]]
 
+LEARNED_WEIGHT = 4
+
 
 class Pool:
     """Every device has a copy, and all copies are given the same additions."""
@@ -47,9 +49,10 @@ class Pool:
         return self._reserved.isdisjoint(digests)
 
     def replay(self) -> Encoded | None:
-        """A completion: as likely one learned in this run as an exported one."""
-        sources = [source for source in (self._completions, self.learned) if len(source)]
-        return random.choice(random.choice(sources)) if sources else None
+        """A completion. SFT has not seen those learned in this run, so they come more often."""
+        sources = (self._completions, self.learned)
+        shares = (len(self._completions), LEARNED_WEIGHT * len(self.learned))
+        return random.choice(random.choices(sources, shares)[0]) if any(shares) else None
 
     def save(self, file: Path) -> None:
         added = [GOAL.dump_python(goal, mode="json") for goal in self.goals[self._exported :]]

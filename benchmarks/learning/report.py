@@ -47,4 +47,6 @@ def show(folder: Path) -> None:
         print(f"\nS after RL less S before, goal by goal: {mean(gains)}")
         steps = json.loads((folder / "rl" / "history.json").read_text())["log_history"]
         dropped = [step["groups_dropped"] for step in steps if "groups_dropped" in step]
+        flat = [step["frac_reward_zero_std"] for step in steps if "groups_dropped" in step]
         print(f"Groups dropped: {statistics.fmean(dropped):.0%} over {len(dropped)} steps")
+        print(f"Groups whose rewards were all equal: {statistics.fmean(flat):.0%}")
