@@ -19,6 +19,7 @@ COLLECTED = 0
 """The installation of private files from disk that were given to no real one."""
 
 _ACCEPTED = or_(~Job.fork, Job.merged)
+_PRIVATE = or_(Job.private, Job.saw_private)
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,8 @@ class Audience:
     def own(self) -> ColumnElement[bool]:
         """The jobs that it stands for, less those from forks that were not merged."""
         if self.installation is None:
-            return and_(_ACCEPTED, ~Job.private)
-        return and_(_ACCEPTED, Job.private, Job.installation_id == self.installation)
+            return and_(_ACCEPTED, ~_PRIVATE)
+        return and_(_ACCEPTED, _PRIVATE, Job.installation_id == self.installation)
 
     @property
     def teaches(self) -> ColumnElement[bool]:

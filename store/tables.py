@@ -51,6 +51,8 @@ class Job(Table):
     repository_id: Mapped[int]
     repository: Mapped[str]
     private: Mapped[bool]
+    saw_private: Mapped[bool] = mapped_column(default=False)
+    """Whether it had a private submodule or dependency, which its goals and proofs may quote."""
     fork: Mapped[bool]
     merged: Mapped[bool] = mapped_column(default=False)
     """Whether this commit's pull request was merged."""

@@ -18,6 +18,8 @@ from training.lab import Lab, Lost
 
 log = logging.getLogger(__name__)
 
+_INHERITED = "installation_id", "repository_id", "repository", "private", "saw_private", "toolchain"
+
 
 async def replay(school: School) -> int:
     """Retry a random sample of the goals that no job has proved. Returns how many now are."""
@@ -55,12 +57,11 @@ async def _retry(school: School, job: Job, file: str, lines: set[int]) -> int:
             # Read again: the repository may have been erased or made private meanwhile.
             if not (now := db.get(Job, job.id)):
                 return 0
-            same = ("installation_id", "repository_id", "repository", "private", "toolchain")
             learning.add_finished(
                 db,
                 replace(report, path=Path(file), results=proved),
                 context,
                 notes=[f"A replay of open goals of job {job.id}, at {job.head_sha[:7]}."],
-                **{name: getattr(now, name) for name in same},
+                **{name: getattr(now, name) for name in _INHERITED},
             )
     return len(proved)

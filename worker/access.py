@@ -15,6 +15,10 @@ class JobAccess:
     job: Job
     _admitted: dict[str, int | None] = field(default_factory=dict)
 
+    @property
+    def saw_private(self) -> bool:
+        return any(self._admitted.values())
+
     def admit(self, name: str) -> int | None:
         if name not in self._admitted:
             self._admitted[name] = None if name == self.job.repository.lower() else self._ask(name)

@@ -42,6 +42,7 @@ class Findings:
     context: dict[str, bytes] = field(default_factory=dict)
     """The files that it takes to state the goals again."""
     toolchain: str | None = None
+    saw_private: bool = False
 
 
 def prove(ctx: Context, lease: Lease) -> None:
@@ -70,7 +71,8 @@ async def _examine(ctx: Context, job: Job, lease: Lease, progress: Progress) -> 
         base_ref=job.base_ref,
         private=job.private,
     )
-    async with _workspace(ctx, job, name=str(lease.step.lease)) as workspace:
+    access = JobAccess(ctx.github, job)
+    async with _workspace(ctx, access, name=str(lease.step.lease)) as workspace:
         fetched = await workspace.fetch(pull)
         if not fetched.changes and not job.only:
             return Findings()
@@ -96,11 +98,11 @@ async def _examine(ctx: Context, job: Job, lease: Lease, progress: Progress) -> 
             context = _context(tree, pipeline, outcome)
         disk.check(ctx.settings)
     outcome = replace(outcome, files=[memory.restore(report) for report in outcome.files])
-    return Findings(outcome, context, ", ".join(versions))
+    return Findings(outcome, context, ", ".join(versions), access.saw_private)
 
 
 @asynccontextmanager
-async def _workspace(ctx: Context, job: Job, *, name: str) -> AsyncIterator[Workspace]:
+async def _workspace(ctx: Context, access: JobAccess, *, name: str) -> AsyncIterator[Workspace]:
     settings = ctx.settings
     async with disk.checkouts(settings).borrow(name) as folder:
         # The prover's scratch folders go here too, so that they go with it.
@@ -109,11 +111,11 @@ async def _workspace(ctx: Context, job: Job, *, name: str) -> AsyncIterator[Work
             yield Workspace(
                 folder=folder,
                 cache=disk.caches(settings),
-                scope=disk.scope(job),
+                scope=disk.scope(access.job),
                 remotes=Remotes(
                     home=settings.github_url,
                     hosts=settings.hosts,
-                    access=JobAccess(ctx.github, job),
+                    access=access,
                     seconds=settings.max_fetch_seconds,
                 ),
                 bwrap=await bubblewrap(),
@@ -187,6 +189,7 @@ def _save(db: Session, job_id: int, findings: Findings) -> None:
     """Store a step's share. The last step to do so queues the publishing."""
     job, outcome = db.get_one(Job, job_id), findings.outcome
     job.toolchain = findings.toolchain
+    job.saw_private |= findings.saw_private
     job.notes = list(dict.fromkeys([*job.notes, *outcome.notes]))
     sources.save(db, job.id, findings.context)
     for report in outcome.files:

@@ -33,6 +33,7 @@ def upgrade() -> None:
         sa.Column("repository_id", BIG, nullable=False),
         sa.Column("repository", sa.Text(), nullable=False),
         sa.Column("private", sa.Boolean(), nullable=False),
+        sa.Column("saw_private", sa.Boolean(), nullable=False),
         sa.Column("fork", sa.Boolean(), nullable=False),
         sa.Column("merged", sa.Boolean(), nullable=False),
         sa.Column("number", BIG, nullable=False),

@@ -55,13 +55,14 @@ def test_private_code_and_unmerged_forks_are_kept_out(any_store, exported):
         add(db, "open_source")
         add(db, "ours", private=True, repository_id=11)
         add(db, "theirs", private=True, installation_id=2, repository_id=12)
+        add(db, "quotes_ours", saw_private=True)
         add(db, "unmerged", fork=True, number=8)
         add(db, "pushed_away", fork=True, number=9, head_sha="c" * 40)
         add(db, "merged", fork=True, number=9)
         jobs.mark_merged(db, 10, 9, "a" * 40)
     assert names(exported().pool) == {"open_source", "merged"}
     data = exported(Audience(1))
-    assert names(data.pool) == {"open_source", "merged", "ours"}
+    assert names(data.pool) == {"open_source", "merged", "ours", "quotes_ours"}
     assert "theirs" not in data.completions.read_text()
     assert {folder.name[:2] for folder in data.projects.iterdir()} == {"10", "11"}
 

@@ -6,9 +6,10 @@ import subprocess
 import pytest
 from sqlalchemy import func, select
 
-from store import sources, verdicts
+from store import learning, sources, verdicts
+from store.learning import Audience
 from store.tables import Blob, Job, StoredAttempt
-from tests.fake_github.repos import Symlink
+from tests.fake_github.repos import Gitlink, Symlink
 from tests.loopback import Server
 from tests.projects import from_git, project
 from tests.services import eventually
@@ -176,3 +177,16 @@ def test_a_private_dependency_that_a_pusher_may_not_read_fails_the_check(served,
     assert conclusions(pull) == ["failure"]
     assert "acme/secret is private or missing" in said(pull)
     assert not any("secret.git" in path for _, path in hub.requests)
+
+
+def test_work_beside_a_private_submodule_does_not_teach_the_public_model(served, hub):
+    vendor = hub.create_repo("acme/vendor", {"README.md": ""}, private=True)
+    link = {".gitmodules": '[submodule "v"]\n\tpath = v\n\turl = ../vendor.git\n'}
+    repo = hub.create_repo("acme/open", specs.base() | link | {"v": Gitlink(vendor.head)})
+    job = served.settle(repo.open_pull({"App/Specs.lean": EASY}))
+    with served.store.read() as db:
+        public, own = (
+            {taught.id for _, taught in learning.lessons(db, audience)}
+            for audience in (Audience(), Audience(job.installation_id))
+        )
+    assert job.id in own - public
