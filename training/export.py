@@ -3,10 +3,12 @@
 import hashlib
 import json
 import shutil
+import sqlite3
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -76,7 +78,6 @@ def export(
         counts = {name: writer.counts[name] for name in writer.files}
         whose = {"audience": str(audience), "installation": audience.installation}
         summary = {**whose, **counts, "repositories": sorted(writer.repositories)}
-        folder.reserved.write_text("\n".join(sorted(writer.reserved)), encoding="utf-8")
         folder.summary.write_text(json.dumps(summary, indent=2))
         shutil.rmtree(out.resolve(), ignore_errors=True)
         folder.path.rename(out.resolve())
@@ -97,11 +98,10 @@ def _holes(db: Session, audience: Audience) -> Iterator[_Hole]:
 
 
 class _Writer:
-    """Keeps only digests in memory."""
+    """Its memory does not grow with the store: what it has seen is kept on disk."""
 
     def __init__(self, db: Session, folder: Folder, templates: Prompts, stack: ExitStack) -> None:
         self.counts: Counter[str] = Counter()
-        self.reserved: set[str] = set()
         self.repositories: set[str] = set()
         paths = {
             "decompositions": folder.decompositions,
@@ -111,31 +111,36 @@ class _Writer:
         }
         self.files = {k: stack.enter_context(path.open("wb")) for k, path in paths.items()}
         self._db, self._folder, self._templates = db, folder, templates
-        self._seen: set[bytes] = set()
-        self._projects: dict[int, str] = {}
+        self._seen, self._reserved = (stack.enter_context(closing(_Texts())) for _ in range(2))
+        self._reserved_file = stack.enter_context(folder.reserved.open("w", encoding="utf-8"))
+        self._project = lru_cache(maxsize=100)(self._restore)
 
     def hold_out(self, hole: _Hole) -> None:
         material = hole.material
         lemmas = [*material.lemmas, *self._helpers(hole)]
-        self.reserved.update(stated.digest for stated in [material.root, *lemmas])
+        for stated in [material.root, *lemmas]:
+            if self._reserved.add(stated.digest):
+                print(stated.digest, file=self._reserved_file)
         # One goal for each theorem and each statement, or the gate's test would count copies.
-        if not hole.repaired and self._is_new(hole.root) and self._is_new(material.root.digest):
+        if not hole.repaired and all(map(self._seen.add, (hole.root, material.root.digest))):
             self._write("held_out", self._goal(hole, material.root))
 
     def teach(self, hole: _Hole) -> None:
-        if hole.material.root.digest in self.reserved:
+        if hole.material.root.digest in self._reserved:
             return
         self.repositories.add(hole.job.repository)
         for stated in [] if hole.repaired else [hole.material.root, *self._helpers(hole)]:
             identity = f"{hole.job.repository_id} {stated.digest}"
-            if stated.digest not in self.reserved and self._is_new(identity):
+            if stated.digest not in self._reserved and self._seen.add(identity):
                 self._write("goals", self._goal(hole, stated))
         if hole.verdict.status is not Status.PROVED or not hole.proof:
             return
         failures = learning.failures(self._db, hole.verdict.id)
         for pair in pairs.from_proof(self._templates, hole.material, hole.proof, failures):
             line = json.dumps(pair.as_json(), ensure_ascii=False)
-            if not pair.digests & self.reserved and self._is_new(line):
+            if not any(digest in self._reserved for digest in pair.digests) and self._seen.add(
+                line
+            ):
                 kind = "decompositions" if pair.mode is Mode.DECOMPOSE else "completions"
                 self._write(kind, line.encode())
 
@@ -144,7 +149,7 @@ class _Writer:
 
     def _goal(self, hole: _Hole, stated: Stated) -> bytes:
         goal = Goal(
-            project=self._project(hole.job),
+            project=self._project(hole.job.id, hole.job.repository_id),
             file=hole.verdict.file,
             line=hole.verdict.line,
             hole=hole.index,
@@ -155,23 +160,36 @@ class _Writer:
         )
         return GOAL.dump_json(goal)
 
-    def _project(self, job: Job) -> str:
+    def _restore(self, job_id: int, repository_id: int) -> str:
         """Write the job's files, unless another job had the very same."""
-        if job.id not in self._projects:
-            files = _digest(repr(learning.snapshot(self._db, job.id))).hex()
-            name = self._projects[job.id] = f"{job.repository_id}-{files}"
-            if not (self._folder.projects / name).exists():
-                sources.restore(self._db, job.id, self._folder.projects / name)
-        return self._projects[job.id]
-
-    def _is_new(self, text: str) -> bool:
-        before = len(self._seen)
-        self._seen.add(_digest(text))
-        return len(self._seen) > before
+        name = f"{repository_id}-{_digest(repr(learning.snapshot(self._db, job_id))).hex()}"
+        if not (self._folder.projects / name).exists():
+            sources.restore(self._db, job_id, self._folder.projects / name)
+        return name
 
     def _write(self, kind: str, line: bytes) -> None:
         self.files[kind].write(line + b"\n")
         self.counts[kind] += 1
+
+
+class _Texts:
+    """A set in a temporary file."""
+
+    def __init__(self) -> None:
+        self._db = sqlite3.connect("")
+        self._db.execute("CREATE TABLE texts (digest PRIMARY KEY) WITHOUT ROWID")
+
+    def __contains__(self, text: str) -> bool:
+        found = self._db.execute("SELECT 1 FROM texts WHERE digest = ?", [_digest(text)])
+        return found.fetchone() is not None
+
+    def add(self, text: str) -> bool:
+        """Whether it was new."""
+        added = self._db.execute("INSERT OR IGNORE INTO texts VALUES (?)", [_digest(text)])
+        return added.rowcount == 1
+
+    def close(self) -> None:
+        self._db.close()
 
 
 def _digest(text: str) -> bytes:
