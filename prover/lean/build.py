@@ -2,9 +2,9 @@
 
 import contextlib
 import hashlib
+import logging
 import os
 import shutil
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -12,6 +12,8 @@ from pathlib import Path
 from prover.errors import InstallError
 from prover.lean import cache, process
 from prover.lean.toolchain import Toolchain
+
+log = logging.getLogger(__name__)
 
 _SOURCE = Path(__file__).with_name("bridge")
 _KEEP_SECONDS = 30 * 24 * 3600
@@ -25,7 +27,7 @@ async def bridge(toolchain: Toolchain) -> Path:
     entry = cache.folder() / "bridges" / _digest(identity)
 
     async def make() -> None:
-        print(f"Building the bridge for Lean {toolchain.version} (once)", file=sys.stderr)
+        log.warning("Building the bridge for Lean %s (once)", toolchain.version)
         _prune(entry.parent)
         with tempfile.TemporaryDirectory(dir=entry) as scratch:
             shutil.copy(await _compile(toolchain, sources, Path(scratch)), entry)

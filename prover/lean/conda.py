@@ -1,11 +1,14 @@
 """Programs from conda-forge, installed into the user's cache without root."""
 
+import logging
 import os
 import sys
 from pathlib import Path
 
 from prover.errors import InstallError
 from prover.lean import cache
+
+log = logging.getLogger(__name__)
 
 
 def prefix(package: str, version: str | None = None) -> Path:
@@ -23,7 +26,7 @@ async def install(package: str, version: str | None = None) -> Path:
 
         channel = os.environ.get("LEMMABOT_CONDA_CHANNEL", "conda-forge")
         downloads = cache.folder() / "downloads"
-        print(f"Installing {spec} into {target}", file=sys.stderr)
+        log.warning("Installing %s into %s", spec, target)
         try:
             records = await rattler.solve(
                 [channel],
