@@ -31,7 +31,7 @@ def mend(patch: Patch, messages: Iterable[Message]) -> dict[Edit, Edit]:
 
 def _fix(message: Message, text: str) -> str | None:
     linter = message.kind.rpartition(".")[2]
-    if linter == "unusedSimpArgs":
+    if linter == "unusedSimpArgs" or message.text.startswith("this parameter is redundant"):
         return _DROPPED
     if linter == "unusedVariables":
         return f"_{text}"

@@ -12,13 +12,14 @@ from prover.document.task import Task
 from prover.errors import Interrupted
 from prover.lean.session import Session
 from prover.results import Event, Started
-from prover.search.engine import HEAD_START_SECONDS
 
 QUICK_SECONDS = 2.0
+# Beside a model, the quick turns come one after another before its first request.
+GLANCE_SECONDS = 0.15
 # The gate elaborates the whole file, so it waits until this many times its cost has gone by.
 GATE_PATIENCE = 5
-# A file that is done sooner than this never pays for a second process.
-SECOND_PROCESS_SECONDS = 0.3
+# A second process waits this long, divided by the declarations: a few easy ones never pay for it.
+SECOND_PROCESS_SECONDS = 0.6
 
 
 class Schedule:
@@ -36,9 +37,11 @@ class Schedule:
         self._changed = asyncio.Event()
         self._gating = asyncio.Lock()
         self._gate_due = time.monotonic() + max(1, GATE_PATIENCE * context.document.seconds)
+        self._keeper: Lane | None = None
+        """The process that ran the gate last, and can reuse what it elaborated then."""
         self._deadline = math.inf
         self._slots = min(options.concurrency, len(tasks)) if options.policies else 1
-        self._quick = HEAD_START_SECONDS if options.policies else QUICK_SECONDS
+        self._quick = GLANCE_SECONDS if options.policies else QUICK_SECONDS
 
     async def run(self, lane: Lane, deadline: float) -> None:
         """Give every task its result. `deadline` is on the monotonic clock."""
@@ -62,7 +65,7 @@ class Schedule:
             await asyncio.gather(*(task.close() for task in self._tasks), return_exceptions=True)
 
     async def _join(self, first: Lane, session: Session) -> None:
-        await asyncio.sleep(SECOND_PROCESS_SECONDS)
+        await asyncio.sleep(SECOND_PROCESS_SECONDS / len(self._tasks))
         try:
             document = await elaborate(session, first.source, first.document.text)
         except Interrupted:
@@ -79,16 +82,23 @@ class Schedule:
             lull = task is None or (task.turns > 0 and self._slots == 1)
             timely = (lull and not self._hurried) or time.monotonic() > self._gate_due
             idle = timely and not self._gating.locked()
-            if idle and any(map(self.gate.is_due, self._offers().values())):
+            due = idle and any(map(self.gate.is_due, self._offers().values()))
+            if due and self._may_gate(lane):
                 await self._run_gate(lane)
                 continue
             if task:
                 await self._take_turn(task, lane)
-            elif self._busy or self._gating.locked() or any(map(self._is_ready, self._tasks)):
+            elif (
+                due or self._busy or self._gating.locked() or any(map(self._is_ready, self._tasks))
+            ):
                 self._changed.clear()
                 await self._changed.wait()
             else:
                 return
+
+    def _may_gate(self, lane: Lane) -> bool:
+        long_searches = (task.lane for task in self._busy if task.turns)
+        return self._keeper in (None, lane) or self._keeper in long_searches
 
     def _next(self, lane: Lane) -> Task | None:
         """A long search stays in its process. Each process runs one quick turn at a time."""
@@ -141,7 +151,7 @@ class Schedule:
 
     async def _run_gate(self, lane: Lane) -> None:
         async with self._gating:
-            started, offers = time.monotonic(), self._offers()
+            started, offers, self._keeper = time.monotonic(), self._offers(), lane
             self._busy.update(offers)
             await self.gate.admit(lane, list(offers.values()))
             for task in offers:

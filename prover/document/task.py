@@ -12,6 +12,7 @@ from prover.document.model import Declaration
 from prover.document.names import Names
 from prover.document.spelling import Spelling
 from prover.errors import LemmabotError
+from prover.lean.session import Meter, meter
 from prover.results import Edit, Result, Status
 from prover.search.proof import Proof
 
@@ -40,6 +41,7 @@ class Task:
         self._refusals: list[str] = []
         self._tested = not declaration.statement
         self._above = 0
+        self._meter, self._idle = Meter(), 0.0
         self.needs = self._outside({name for hole in declaration.holes for name in hole.needs})
         """Unfinished declarations that its goals mention, and that must be proved first."""
         self.result = verdict.blank(declaration)
@@ -62,13 +64,14 @@ class Task:
         if self.is_final or self._is_pending:
             return False
         doubtful = self.candidate is not None and not self._tested
-        searching = any(draft.wants_time for draft in self._drafts)
+        searching = any(map(self._is_unfinished, self._drafts))
         return self.seconds_left > MIN_SECONDS and (doubtful or searching)
 
     async def work(self, lane: Lane, gate: Gate, seconds: float, *, seconds_each: float) -> None:
         """Search for so long, `seconds_each` at most for a goal. Sets `candidate` on success."""
-        started = time.monotonic()
+        started, busy = time.monotonic(), lane.session.busy
         deadline = started + min(seconds, self.seconds_left)
+        metering = meter.set(self._meter)
         try:
             await self._refresh(lane, gate)
             if not (self.candidate and await self._refute(lane, deadline)):
@@ -76,7 +79,14 @@ class Task:
         except LemmabotError as error:
             self.result.status, self.result.reason = Status.OPEN, str(error)
             self.is_final = True
-        self.result.seconds += time.monotonic() - started
+        meter.reset(metering)
+        elapsed = time.monotonic() - started
+        if self._context.options.policies:
+            # The process is shared, and what it does for others is not taken from this budget.
+            self._idle += max(0, elapsed - (lane.session.busy - busy))
+            self.result.seconds = self._idle + self._meter.busy
+        else:
+            self.result.seconds += elapsed
 
     async def heed(self) -> None:
         """Act on the gate's ruling. After a refusal there may be a new candidate at once."""
@@ -111,6 +121,13 @@ class Task:
         for draft in self._drafts:
             await draft.close()
 
+    def _is_unfinished(self, draft: Draft) -> bool:
+        """Lean's last answer of a turn can complete a proof after that turn has ended."""
+        if draft.wants_time:
+            return True
+        proofs = draft.proofs
+        return proofs is not None and (draft, len(draft.filled), tuple(proofs)) not in self._offered
+
     async def _refresh(self, lane: Lane, gate: Gate) -> None:
         """Start again if the goals are in another process, or could use newly proved theorems."""
         affordable = self.turns == 1 and self.seconds_left > 2 * self.result.seconds
@@ -133,7 +150,7 @@ class Task:
     async def _work_on_drafts(
         self, lane: Lane, gate: Gate, deadline: float, seconds_each: float
     ) -> None:
-        drafts = [draft for draft in self._drafts if draft.wants_time]
+        drafts = list(filter(self._is_unfinished, self._drafts))
         for index, draft in enumerate(drafts):
             now = time.monotonic()
             until = now + (deadline - now) / (len(drafts) - index)

@@ -8,6 +8,9 @@ import threading
 import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from contextvars import ContextVar
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -18,6 +21,17 @@ if TYPE_CHECKING:
     from prover.lean.server import Server
 
 Json = dict[str, Any]
+
+
+@dataclass
+class Meter:
+    busy: float = 0.0
+    """Seconds that Lean spent on the requests made under it."""
+
+
+meter: ContextVar[Meter | None] = ContextVar("meter", default=None)
+patient: ContextVar[bool] = ContextVar("patient", default=False)
+"""Such requests enter the queue one at a time, so that others never wait for more than one."""
 
 
 class Session:
@@ -37,6 +51,7 @@ class Session:
         self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="lean")
         self._server: Server | None = None
         self._starting = threading.Lock()
+        self._patient = asyncio.Lock()
         self._closed = False
 
     async def __aenter__(self) -> Self:
@@ -53,7 +68,11 @@ class Session:
         request that is still waiting, and lets one that was sent run on.
         """
         request = {**fields, "cmd": cmd, "id": str(next(self._ids))}
-        return await asyncio.wrap_future(self._thread.submit(self._answer, request, seconds))
+        async with self._patient if patient.get() else nullcontext():
+            if self._closed:
+                raise Interrupted("The session is closed.")
+            answer = self._thread.submit(self._metered, request, seconds, meter.get() or Meter())
+            return await asyncio.wrap_future(answer)
 
     async def forget(self, ids: Iterable[str]) -> None:
         """Free what these requests made. Their names stay valid, at the price of a replay."""
@@ -80,6 +99,13 @@ class Session:
         """Bytes of private memory that the process holds."""
         server = self._server
         return server.child.memory() if server else 0
+
+    def _metered(self, request: Json, seconds: float, meter: Meter) -> Json:
+        before = self.busy
+        try:
+            return self._answer(request, seconds)
+        finally:
+            meter.busy += self.busy - before
 
     def _answer(self, request: Json, seconds: float) -> Json:
         restored = set()

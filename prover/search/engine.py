@@ -7,7 +7,7 @@ import time
 from collections.abc import AsyncGenerator, Sequence, Set
 from dataclasses import dataclass
 
-from prover.lean.session import Session
+from prover.lean.session import Session, patient
 from prover.refuter import Trial
 from prover.search import agenda, skeleton
 from prover.search.checker import Checker
@@ -155,12 +155,14 @@ class Search:
     def _schedule(self) -> set[asyncio.Task[None]]:
         """Start a round wherever a policy has room, and return all that are running."""
         assert self.tree
-        if self.tree.root.state == State.PROVED or (self.false and self.false.exact):
-            return set()
+        over = self.tree.root.state == State.PROVED or (self.false and self.false.exact)
         for work in self._work.values():
-            if work.task and work.node.state != State.OPEN:
+            if work.task and (over or work.node.state != State.OPEN):
                 work.task.cancel()
-                work.task = None
+                # That ends its rounds. They start anew if the gate opens the node again.
+                work.task, work.rounds, work.cost = None, None, 0.0
+        if over:
+            return set()
         for index, policy in enumerate(self._policies):
             busy = sum(w.policy is policy and w.task is not None for w in self._work.values())
             for _ in range(policy.concurrency - busy):
@@ -194,6 +196,8 @@ class Search:
 
     async def _round(self, work: _Work, tree: Tree) -> None:
         """Run one round, or only learn the first one's cost."""
+        # Such a policy always has more for Lean to do, and would hold up a model's replies.
+        patient.set(work.policy.concurrency == 1)
         before = tree.session.busy
         if work.rounds is None:
             await tree.show(work.node)

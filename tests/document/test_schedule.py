@@ -2,7 +2,11 @@ import asyncio
 
 import pytest
 
+from prover.document.draft import Context
+from prover.document.elaborate import elaborate
+from prover.document.gate import Gate, Lane
 from prover.document.prove import prove_file
+from prover.document.task import Task
 from prover.errors import InputError, Stopped
 from prover.options import Options
 from prover.results import Result, Started
@@ -48,6 +52,28 @@ async def test_stopping_keeps_the_easy_proof_below_a_hard_one(lean_file):
     assert events[:2] == [(Started, "hard"), (Started, "easy")]
     assert [name for kind, name in events if kind is Result] == ["easy", "hard"]
     assert report.after == HARD + EASY.replace("sorry", "by omega")
+
+
+async def test_a_proof_that_lean_finishes_between_two_turns_is_kept(lean_file):
+    class Late(Scripted):
+        async def rounds(self, node, tree):
+            yield 0
+            await asyncio.sleep(0.3)
+            tree.checker.allow(5)
+            await tree.propose(node, Proposal(script="omega"), policy=self)
+
+    source = lean_file(EASY)
+    async with source.session() as session:
+        document = await elaborate(session, source, EASY)
+        lane, gate = Lane(session, source, document), Gate(document, set())
+        context = Context(Options(builtin=False), document, [Late()], set(), asyncio.Event())
+        task = Task(context, document.declarations[0])
+        await task.work(lane, gate, 0.2, seconds_each=0.2)
+        await asyncio.sleep(1)
+        assert task.wants_time
+        await task.work(lane, gate, 5, seconds_each=5)
+        assert task.candidate
+        await task.close()
 
 
 async def test_the_budget_ends_a_search_whose_goal_can_be_pasted(lean_file):

@@ -24,18 +24,19 @@ def importHeader (header : HeaderSyntax) (module : Name) (setup : Json)
 def commandContext (input : Parser.InputContext) : Command.Context :=
   { fileName := input.fileName, fileMap := input.fileMap, snap? := none, cancelTk? := none }
 
-/-- Elaborates one command and waits for the proofs and linters that it started. -/
+/-- Elaborates one command. The thunk waits for the proofs and linters that it started. -/
 def runCommand (input : Parser.InputContext) (stx : Syntax) (state : Command.State) :
-    IO (Command.State × Array Message × Array InfoTree) := do
+    IO (Command.State × Thunk (Array Message × Array InfoTree)) := do
   let state ← IO.mkRef { state with messages := {}, traceState := {}, snapshotTasks := #[] }
   let context := { commandContext input with cmdPos := stx.getPos?.getD 0 }
   discard <| IO.FS.withIsolatedStreams <|
     (Command.withLoggingExceptions (Command.elabCommandTopLevel stx) context state).toBaseIO
   let state ← state.get
-  let later := state.snapshotTasks.flatMap (·.get.getAll.map (·.diagnostics.msgLog))
-  let messages := (#[state.messages] ++ later).flatMap (·.toArray)
-  let trees := state.infoState.substituteLazy.get.trees.toArray
-  return ({ state with messages := {}, snapshotTasks := #[], infoState := {} }, messages, trees)
+  let outcome := Thunk.mk fun _ =>
+    let later := state.snapshotTasks.flatMap (·.get.getAll.map (·.diagnostics.msgLog))
+    let messages := (#[state.messages] ++ later).flatMap (·.toArray)
+    (messages, state.infoState.substituteLazy.get.trees.toArray)
+  return ({ state with messages := {}, snapshotTasks := #[], infoState := {} }, outcome)
 
 /-- Writes the file's imports and constants, private ones included, as one `.olean`. -/
 def writeConstants (env : Environment) (path : System.FilePath) : IO Unit := do

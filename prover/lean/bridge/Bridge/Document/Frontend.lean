@@ -11,8 +11,16 @@ structure Step where
   after : Command.State
   /-- Where parsing goes on. -/
   parser : Parser.ModuleParserState
-  messages : Array Message
-  findings : Findings
+  outcome : Thunk (Array Message × Findings)
+
+def Step.messages (step : Step) := step.outcome.get.1
+def Step.findings (step : Step) := step.outcome.get.2
+
+/-- Waits for its proofs, after which Lean's large record of them is freed. -/
+private def Step.wait (step : Step) : BaseIO Unit := discard <| IO.mkRef step.messages
+
+/-- How many commands may have proofs under way at once. -/
+private def window := 32
 
 structure Elaborated where
   input : Parser.InputContext
@@ -83,11 +91,14 @@ def elaborate (input : Parser.InputContext) (module : Name) (setup : Json) (plan
     reusing := unchanged.isSome
     let step ← if let some step := unchanged then pure { step with stx, parser } else
       let before := withAsync state plan.async
-      let (after, messages, trees) ← Compat.runCommand input stx before
-      let messages := log.toArray ++ messages
-      pure { stx, before, after, parser, messages, findings := .of trees }
+      let (after, outcome) ← Compat.runCommand input stx before
+      let outcome := outcome.map fun (messages, trees) => (log.toArray ++ messages, .of trees)
+      pure { stx, before, after, parser, outcome }
     (state, steps) := (step.after, steps.push step)
+    let lag := if plan.async then window else 1
+    if lag ≤ steps.size then steps[steps.size - lag]?.forM (·.wait)
     if Parser.isTerminalCommand stx then break
+  steps.forM (·.wait)
   return { input, header, steps, last := state }
 
 end Bridge.Document
