@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from prover.document.model import Declaration
+from prover.document.schedule import QUICK_SECONDS
 from prover.document.text import Lines
 from prover.results import Edit, FileReport, Result, Status
 from prover.search.proof import Proof
@@ -11,7 +12,7 @@ from store.tables import Job
 from worker.lease import Lease
 
 SECOND_LOOK = 0.1
-"""The share of the budget for a goal that was left open before. New lemmas may have come."""
+"""A goal that was left open gets this share of the time it took then: new lemmas may have come."""
 
 
 @dataclass
@@ -41,7 +42,8 @@ class Memory:
         if not (job.only or (stuck and earlier.settings["budget"] >= job.settings["budget"])):
             return 1
         self._earlier[declaration.key] = earlier.id, result
-        return 0 if job.only else SECOND_LOOK
+        seconds = 0 if job.only else max(SECOND_LOOK * result.seconds, QUICK_SECONDS)
+        return float(seconds / max(job.settings["budget"], QUICK_SECONDS))
 
     def restore(self, report: FileReport) -> FileReport:
         """Where a short look settled nothing, say again what the full search found."""
