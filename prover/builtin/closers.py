@@ -17,12 +17,19 @@ async def close(goal: Goal) -> Rounds:
     for hypothesis in goal.hypotheses:
         if hypothesis.type == goal.target:
             await goal.close(f"exact {hypothesis.name}", heartbeats=1000)
-    # `grind` introduces by itself, so it has already failed on this goal.
-    if goal.history[:1] != ["intro"]:
+    # `grind` introduces by itself, so it has already been tried on this goal.
+    tried = goal.history[:1] == ["intro"]
+    # Far down, a goal that falls into parts gets only a glance: a `grind` that fails is dear.
+    deep = goal.depth > 0 or not {"invariant", "induction"}.isdisjoint(goal.history)
+    glance = deep and (goal.target.kind == Kind.FORALL or goal.target.calls("And", "Iff"))
+    if not tried or (deep and not glance):
         if not goal.definitions and _compares_numbers(goal):
             await goal.close("omega", heartbeats=1000)
         if not goal.locals:
             await goal.close("decide", heartbeats=1000)
+        await goal.close(goal.grind(), heartbeats=1200 if glance else 4000)
+    if glance and not tried:
+        yield 1.0
         await goal.close(goal.grind(), heartbeats=4000)
     yield 2.5
     if any(local.type.name.startswith("BitVec") for local in goal.variables):

@@ -6,7 +6,7 @@ from itertools import product
 from prover.builtin.goal import Goal, Local, Rounds
 from prover.builtin.library import instances, stock
 from prover.builtin.library.instances import Instance
-from prover.builtin.terms import Kind, Term, literal, make, unused
+from prover.builtin.terms import Kind, Term, literal, make
 
 MAX_HINTS = 28
 MAX_VALUES = 6
@@ -26,6 +26,9 @@ async def arithmetic(goal: Goal) -> Rounds:
             halving = [(f"{name} {{0}} {{1}}", power.args), (spread, power.args)] if name else []
             await _close_with(goal, halving)
     await _close_with(goal, found)
+    if given := _ranked_instances(goal)[:MAX_VALUES]:
+        yield 0.7
+        await _close_with(goal, given + found)
 
 
 def _is_halved(power: Term, goal: Goal) -> bool:
@@ -54,36 +57,18 @@ def _counted(term: Term) -> tuple[Term, ...]:
     return next(((a, xs) for x, a in equations if x.name == test.name and a.free <= term.free), ())
 
 
-async def sorting(goal: Goal) -> Rounds:
-    """State what `mergeSort` does, so that the other moves can work with it."""
-    sorts = [t for t in goal.ground if t.calls("List.mergeSort") and len(t.args) == 2]
-    if not sorts or "sorting" in goal.history or not goal.shelf.has("List.mergeSort_perm"):
-        return
-    yield 0.15
-    texts = await goal.print([part for found in sorts[:2] for part in found.args])
-    lines, hidden = [], []
-    for index, (xs, le) in enumerate(zip(texts[::2], texts[1::2], strict=True)):
-        if xs and le:
-            stems = ("sorted", "perm", "ys")
-            order, same, result = (unused(f"{stem}{index or ''}", goal.names) for stem in stems)
-            xs, le = argument(xs), argument(le)
-            lines.append(f"have {same} := List.mergeSort_perm {xs} {le}")
-            lines.append(f"have {order} : (List.mergeSort {xs} {le}).Pairwise _ :=")
-            lines.append("  List.pairwise_mergeSort (by grind) (by grind) _")
-            hidden.append(f"generalize List.mergeSort {xs} _ = {result} at *")
-    for script in (lines + hidden, lines):
-        if lines and await goal.step("\n".join(script), kind="sorting", cost=0.1):
-            return
-
-
 async def instantiate(goal: Goal) -> Rounds:
     """Each universal hypothesis at the goal's own terms."""
-    if goal.target.kind == Kind.FORALL:
-        return
-    found = [hint for hypothesis in goal.hypotheses for hint in _instances(hypothesis, goal)]
-    if found:
+    if found := _ranked_instances(goal):
         yield 0.9 + goal.delay
-        await _close_with(goal, [hint for _, hint in sorted(found, key=lambda pair: pair[0])])
+        await _close_with(goal, found)
+
+
+def _ranked_instances(goal: Goal) -> list[Instance]:
+    if goal.target.kind == Kind.FORALL:
+        return []
+    found = [hint for hypothesis in goal.hypotheses for hint in _instances(hypothesis, goal)]
+    return [hint for _, hint in sorted(found, key=lambda pair: pair[0])]
 
 
 def _instances(hypothesis: Local, goal: Goal) -> Iterator[tuple[int, Instance]]:

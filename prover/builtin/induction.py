@@ -23,7 +23,8 @@ async def induct(goal: Goal) -> Rounds:
     calls = goal.own_calls(closed, recursive=True)[:MAX_CALLS]
     folds = [term for term in closed if term.calls(*FOLDS) and len(term.args) == 3]
     # A lemma of ours was stated for this very induction.
-    late = -0.5 if goal.node.is_lemma else 3 * inductions
+    # Below an invariant, it speaks of the very values that induction would take apart.
+    late = -0.5 if goal.node.is_lemma else 3 * inductions + 0.8 * ("invariant" in goal.history)
     yield (0.4 if calls or folds or goal.node.is_lemma else 2.5) + late
     changing = {fold: list(fold.args[1:]) for fold in folds}
     for found in calls:
@@ -33,7 +34,9 @@ async def induct(goal: Goal) -> Rounds:
     # A position in the list is another one in its tail.
     lookups = (t for t in goal.subterms() if t.name.startswith("GetElem") and len(t.args) > 1)
     moving |= {name for t in lookups if t.args[0].free & moving for name in t.args[1].free}
-    plain = [c for c in calls if c in changing and _are_variables(changing[c])]
+    plain = [c for c in calls if c in changing and are_free(changing[c], c)]
+    # A call on another's result is about that one's recursion.
+    plain.sort(key=lambda c: len(goal.own_calls(c.walk(), recursive=True)))
     # One function from two starting values needs the hypothesis for both.
     twice = [c for c in plain if sum(other.name == c.name for other in calls) > 1]
     leads_with_fold = bool(folds) and closed.index(folds[0]) < min(
@@ -83,13 +86,6 @@ async def take_step(goal: Goal) -> Rounds:
     for index in _positions_in_cons(goal)[:1]:
         yield 0.3
         await goal.step(f"rcases {index} with _ | {index} <;> simp_all", kind="split", cost=0.1)
-    if scripts := _left_over(goal):
-        yield 0.3
-        printed = await goal.print(list(scripts))
-        cases = (
-            script.format(text) for script, text in zip(scripts.values(), printed, strict=True)
-        )
-        await goal.step(" <;> ".join(cases), kind="split", cost=0.1)
     if equations := [h for h in goal.hypotheses if _rewrites_target(h, goal)]:
         yield 0.7
         names = [h.name for h in equations]
@@ -104,6 +100,17 @@ async def take_step(goal: Goal) -> Rounds:
         await goal.step(
             f"{script} at {' '.join(places)}".removesuffix(" at ⊢"), kind="step", cost=0.2
         )
+
+
+async def split_rest(goal: Goal) -> Rounds:
+    """Spell out the cases that a catch-all pattern stood for."""
+    if "rest" not in goal.history and (scripts := _left_over(goal)):
+        yield 0.3 if "induction" in goal.history else 0.6
+        printed = await goal.print(list(scripts))
+        cases = (
+            script.format(text) for script, text in zip(scripts.values(), printed, strict=True)
+        )
+        await goal.step(" <;> ".join(cases), kind="rest", cost=0.1)
 
 
 async def split_short(goal: Goal) -> Rounds:
@@ -218,9 +225,14 @@ def _by_data(
             yield 0.7 * rank, f"induction {local.name}{others}"
 
 
-def _are_variables(arguments: Sequence[Term]) -> bool:
-    data = [argument for argument in arguments if argument.type != "proof"]
-    return all(argument.is_var for argument in data) and len(set(data)) == len(data)
+def are_free(arguments: Sequence[Term], found: Term) -> bool:
+    """Whether they are variables that the call `found` has nowhere else."""
+    data = [argument for argument in found.args if argument.type != "proof"]
+    return all(
+        argument.is_var and data.count(argument) == 1
+        for argument in arguments
+        if argument.type != "proof"
+    )
 
 
 def _generalizing(names: Iterable[str]) -> str:

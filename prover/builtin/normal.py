@@ -10,11 +10,14 @@ from prover.builtin.terms import Kind, Term
 from prover.search.checker import Outcome
 from prover.search.script import call
 
+_MONADIC = ("ForIn.forIn", "ForIn'.forIn'", "Bind.bind", "Pure.pure", "Functor.map")
+
 
 async def unfold(goal: Goal) -> Rounds:
     """Open the definitions that are not recursive, and bring what they say into normal form."""
     # One pass can leave work under a binder whose type it changed, so there may be a second.
     divided = goal.history[:1] in (["intro"], ["conjuncts"]) and "unfold" in goal.history
+    divided &= "List.find?" not in goal.stated
     if divided or goal.history[:2] == ["unfold", "unfold"]:
         return
     plain = [d for d in goal.definitions.values() if not d.recursive]
@@ -55,6 +58,21 @@ async def spell_out(goal: Goal) -> Rounds:
         await goal.step(f"{call('simp only', equations)} at *", kind="unfold", cost=0.05)
 
 
+async def leave_monad(goal: Goal) -> Rounds:
+    """Drop an `Id.run` that has no `do` code left below it."""
+    if "Id.run" in goal.stated and goal.stated.isdisjoint(_MONADIC):
+        yield 0.05
+        await goal.step("simp only [Id.run] at *", kind="unfold", cost=0.05)
+
+
+async def mirror(goal: Goal) -> Rounds:
+    """Say place by place that a list is its own reverse, as a loop that checks it does."""
+    pairs = (t.args[::way] for t in goal.ground if t.calls("Eq") for way in (1, -1))
+    if any(a.calls("List.reverse") and a.args == (b,) for a, b in pairs):
+        yield 0.15
+        await _rewrite(goal, [await _rewriting(goal, [], stock.MIRRORED)], kind="view", cost=0.2)
+
+
 async def push_negations(goal: Goal) -> Rounds:
     """Turn `¬∃` in hypotheses into `∀`. Left as it is, `grind` instantiates only the outermost."""
     denials = [h.name for h in goal.hypotheses if any(map(_denies_pair, h.type.walk()))]
@@ -84,7 +102,7 @@ async def change_view(goal: Goal) -> Rounds:
     """See lists element by element, their members by index, and characters as numbers."""
     if "view" in goal.history[:3] or goal.own_calls(goal.target.walk(), recursive=False):
         return
-    views = [(forms.NUMERIC, stock.NUMERIC, 0.7), (forms.BY_INDEX, [], 1.0)]
+    views = [(forms.NUMERIC, stock.NUMERIC, 0.7), (forms.BY_INDEX, stock.BY_INDEX, 1.0)]
     if any(_is_element_of_built(term, goal) for term in goal.target.walk()):
         views.insert(0, (forms.POINTWISE, [], 0.35))
     for rules, extra, cost in views:

@@ -3,7 +3,7 @@
 import heapq
 import traceback
 
-from prover.builtin import closers, hints, induction, normal, structure, witnesses
+from prover.builtin import closers, hints, induction, normal, order, structure, variables, witnesses
 from prover.builtin.goal import Goal, Move, Rounds
 from prover.builtin.invariants import moves as invariants
 from prover.builtin.invariants import proposals
@@ -23,11 +23,21 @@ DIRECT: tuple[Move, ...] = (
     closers.enumerate_finite,
     structure.at_leaves(hints.arithmetic),
     structure.at_leaves(hints.counting),
-    hints.sorting,
+    order.sorting,
+    order.inherit,
+    order.as_pairwise,
+    order.first_found,
+    order.chain,
     structure.at_leaves(hints.instantiate),
     normal.unfold,
     normal.push_negations,
     normal.spell_out,
+    normal.leave_monad,
+    normal.mirror,
+    variables.substitute,
+    variables.join,
+    variables.eliminate,
+    variables.name_predecessor,
     structure.at_leaves(normal.simplify),
     structure.at_leaves(normal.change_view),
     structure.at_leaves(structure.take_apart),
@@ -36,6 +46,7 @@ DIRECT: tuple[Move, ...] = (
     witnesses.supply,
     induction.induct,
     induction.take_step,
+    induction.split_rest,
     induction.split_short,
 )
 DISCOVERY: tuple[Move, ...] = (
@@ -45,6 +56,7 @@ DISCOVERY: tuple[Move, ...] = (
     proposals.use_hypothesis,
     proposals.read_range,
     proposals.peel,
+    proposals.extend,
     proposals.finish,
     lemmas.use_laws,
     generalise,
@@ -54,17 +66,21 @@ DISCOVERY: tuple[Move, ...] = (
 
 # After a step of these kinds the proof most likely lies below it, so the goal's other moves wait.
 _WAIT = {
+    "chain": 2.0,
     "enter": 1.5,
+    "extend": 1.0,
     "generalise": 1.0,
     "induction": 0.7,
     "intro": 1.0,
     "invariant": 1.0,
+    "join": 1.0,
     "laws": 2.0,
     "premises": 3.0,
     "push": 2.0,
     "range": 3.0,
     "rewrite": 1.0,
     "sorting": 2.0,
+    "subst": 3.0,
     "unfold": 2.5,
 }
 SURPRISE = "a move did not understand the goal"

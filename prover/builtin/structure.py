@@ -5,6 +5,7 @@ from contextlib import aclosing
 from prover.builtin.goal import Goal, Local, Move, Rounds
 from prover.builtin.terms import Kind, Term, unused
 from prover.search.node import Step
+from prover.search.script import call
 
 MAX_SPLITS = 6
 # Steps that cost no more than this are those that the target itself asks for.
@@ -21,6 +22,8 @@ _BY_MEMBER = {
     "List.map": "apply List.map_congr_left",
     "List.countP": "apply List.countP_congr",
 }
+_OPENERS = ("Option.getD", "Option.get!", "Option.elim")
+_REDUCTIONS = [f"Option.{f}_{case}" for f in ("map", "elim") for case in ("none", "some")]
 # Functions whose value depends on whether their list is empty.
 _ENDS = tuple(
     f"List.{name}" for name in ("head", "head?", "head!", "headD", "tail", "getLast?", "isEmpty")
@@ -100,6 +103,11 @@ def _introduction(goal: Goal) -> str:
         names.append(pattern(claim.args[0]))
     if names:
         return f"intro {' '.join(names)}"
+    for h in goal.hypotheses:
+        sides = h.type.args if h.type.calls("Eq") else ()
+        if sides and sides[0].calls("List.findSome?") and sides[1].calls("Option.some"):
+            found = f"⟨{fresh('x')}, {fresh('h')}, {fresh('h')}⟩"
+            return f"obtain {found} := List.exists_of_findSome?_eq_some {h.name}\nclear {h.name}"
     packed = (h for h in goal.hypotheses if h.type.calls("And", "Exists") and _hides_terms(h.type))
     return "\n".join(f"obtain {pattern(h.type)} := {h.name}" for h in packed)
 
@@ -113,24 +121,31 @@ async def split_cases(goal: Goal) -> Rounds:
     """Follow an `if` or `match`, a variable's constructors, or a hypothesis's alternatives."""
     if goal.history.count("split") >= MAX_SPLITS:
         return
+    if (inner := _innermost_choice(goal)) is not None:
+        yield 0.17
+        if await _cases_on(goal, inner):
+            return
+    for h in [h for h in goal.hypotheses if h.type.calls("Eq") and _matches(h.type, goal)][:1]:
+        yield 0.22
+        await goal.step(f"split at {h.name}", kind="split", cost=0.2)
     if _branches(goal.target, goal):
         # Splitting first does it once for all the premises and conjuncts.
         yield 0.18 if _branches(goal.target, goal, matches=True) else 0.5
         if await goal.step("split", kind="split", cost=0.25):
             return
         # `split` gives up on a discriminant that has a branch of its own under a binder.
-        matched = [term.args[0] for term in goal.target.walk() if term.kind == Kind.MATCH]
-        for text in await goal.print([t for t in matched if t.free <= goal.names][:1]):
-            script = f"cases {unused('h', goal.names)} : {' '.join((text or '').split())}"
-            if text and await goal.step(f"{script} <;> dsimp only", kind="split", cost=0.25):
-                return
+        matches = _matches(goal.target, goal)
+        if matches and await _cases_on(goal, matches[0].args[0]):
+            return
     scripts = [f"cases {v.name}" for v in goal.variables if _is_inspected(v, goal)]
-    opened = (t.args[0] for t in goal.ground if t.calls("Option.getD", "Option.get!") and t.args)
-    options = [t for t in opened if t.args and not t.name.startswith("GetElem")][:1]
+    opened = (t.args[0] for t in goal.ground if t.calls(*_OPENERS) and t.args)
+    decided = {h.type.args[0] for h in goal.hypotheses if h.type.calls("Eq")}
+    options = [t for t in opened if t.args and t.name[:7] != "GetElem" and t not in decided][:1]
+    options = [] if "option" in goal.history else options
     for text in filter(None, await goal.print(options) if options else []):
         yield 0.45
         script = f"cases {unused('h', goal.names)} : {' '.join(text.split())}"
-        await goal.step(script, kind="split", cost=0.3)
+        await goal.step(script, kind="option", cost=0.3)
     for h in goal.hypotheses:
         if _branches(h.type, goal):
             scripts.append(f"split at {h.name}")
@@ -142,6 +157,35 @@ async def split_cases(goal: Goal) -> Rounds:
         cheap = filled and script.startswith("cases")
         yield (0.2 if cheap else 1.1) + 0.7 * index
         await goal.step(script, kind="split", cost=0.2 if cheap else 0.5)
+
+
+def _matches(claim: Term, goal: Goal) -> list[Term]:
+    return [t for t in claim.walk() if t.kind == Kind.MATCH and t.args[0].free <= goal.names]
+
+
+def _innermost_choice(goal: Goal) -> Term | None:
+    """What to take cases on where `split` would hide a loop in a hypothesis, or copy variables."""
+    searches = (t for t in goal.target.walk() if t.calls("List.find?", "List.findSome?"))
+    found = next((t for t in searches if len(t.args) == 2 and t.free <= goal.names), None)
+    if found and "Option.elim" in goal.target_symbols:
+        return found
+    for match in _matches(goal.target, goal):
+        if inner := _matches(match.args[0], goal):
+            return inner[0].args[0]
+        if match.args[0].is_var and any(d.type == "proof" for d in match.discriminants):
+            return match.args[0]
+    return None
+
+
+async def _cases_on(goal: Goal, value: Term) -> bool:
+    [text] = await goal.print([value])
+    link = "" if value.is_var else f"{unused('h', goal.names)} : "
+    script = f"cases {link}{' '.join((text or '').split())}"
+    reductions = (call("simp only", _REDUCTIONS), "dsimp only")
+    for reduction in reductions[value.head_type != "Option" :] if text else ():
+        if await goal.step(f"{script} <;> {reduction}", kind="split", cost=0.25):
+            return True
+    return False
 
 
 def _branches(claim: Term, goal: Goal, *, matches: bool = False) -> bool:

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from prover.builtin.goal import Goal, Rounds
+from prover.builtin.lemmas import types
+from prover.builtin.lemmas.observers import components
 from prover.builtin.terms import Kind, Term, literal, make, var
 
 MAX_ATOMS = 8
@@ -48,6 +50,8 @@ async def _sift(goal: Goal, claim: Term, candidates: Sequence[Term]) -> list[Ter
 
 def _atoms(goal: Goal, type: str) -> list[Term]:
     found = [*(v.term for v in reversed(goal.variables)), *goal.ground]
+    for pair in (v.term for v in goal.variables if types.head(v.type.name) == "×"):
+        found += components(pair)
     return [term for term in dict.fromkeys(found) if term.type == type][:MAX_ATOMS]
 
 

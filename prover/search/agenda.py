@@ -12,6 +12,8 @@ SCORE_WEIGHT = 0.5
 SECOND_WEIGHT = 0.35
 SIBLING_WEIGHT = 0.2
 LEAST_DOUBT = 0.1
+# After this long below it, a step that seemed surely right is doubted like any other.
+SURE_SECONDS = 10
 
 Choice = tuple[float, int, Node]
 
@@ -43,11 +45,14 @@ def choose(
                 continue
             below, size, chosen = min(map(best, left), key=_rank)
             # A step that its policy is sure of pays less for all three.
-            doubt = min(max(step.cost, LEAST_DOUBT), 1)
-            price = step.cost + doubt * (
+            spent = sum(child.seconds for child in left)
+            doubt = min(max(step.cost, LEAST_DOUBT, (step.cost < 0) * spent / SURE_SECONDS), 1)
+            # The nearer it is to finished, the less of its cost is left to pay.
+            price = min(step.cost, step.cost * len(left) / len(step.children))
+            price += doubt * (
                 SCORE_WEIGHT * (1 - step.score)
                 + SIBLING_WEIGHT * (len(left) - 1)
-                + SECOND_WEIGHT * sum(child.seconds for child in left)
+                + SECOND_WEIGHT * spent
             )
             choices.append((price + below, size, chosen))
         return min(choices, key=_rank)

@@ -30,10 +30,11 @@ async def prove(session, goal):
 
 
 @pytest.fixture
-async def tree(session, lean_file):
-    source = lean_file("example : True := sorry\n")
-    [goal] = (await holes(session, source)).values()
-    return await Tree.plant(session, goal)
+async def tree(lean_file):
+    source = lean_file("import Std\nexample : True := sorry\n")
+    async with source.session() as session:
+        [goal] = (await holes(session, source)).values()
+        yield await Tree.plant(session, goal)
 
 
 @pytest.mark.parametrize("path", SPECS, ids=lambda path: path.stem)
@@ -63,7 +64,7 @@ async def test_grind_takes_every_fact(tree):
 
 async def test_stock_lemmas_hold(tree):
     entries = (*stock.NORMAL, *stock.NUMERIC, *stock.FACTS, *stock.HALVED.values(), stock.COUNTS)
-    entries += tuple(stock.LOOKUPS)
+    entries += (*stock.LOOKUPS, *stock.MIRRORED, *stock.BY_INDEX, stock.FIRST)
     for helper in {entry.helper for entry in entries}:
         node = await tree.state(helper.lemma)
         attempt = await tree.propose(node, Proposal(script=helper.script), policy=Builtin())

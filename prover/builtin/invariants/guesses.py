@@ -10,8 +10,10 @@ from prover.builtin.invariants.parts import (
     COMPARISONS,
     LOOKUPS,
     NUMBERS,
+    ONE,
     SEQUENCES,
     as_list,
+    at,
     clauses,
     compare,
     first_length,
@@ -93,6 +95,8 @@ def _bounds(scene: Scene) -> Iterator[Term]:
     limits = [
         t for t in compared if t.type in NUMBERS and t.free <= allowed and not t.calls(*LOOKUPS)
     ]
+    inclusive = (t.args for t in scene.body.walk() if t.calls("LE.le", "GT.gt"))
+    limits += [plus(u, ONE) for t, u in inclusive if t in scene.counters and u in limits]
     walked = [cursor.whole for cursor in scene.lists]
     limits += [
         length(s) for s in scene.sequences if not any(s in w.walk() and s != w for w in walked)
@@ -139,6 +143,7 @@ def _from_claim(scene: Scene) -> Iterator[Term]:
 
 def _running_values(scene: Scene) -> Iterator[Term]:
     """A state variable is what some term of the claim gives for the part done so far."""
+    tallies = []
     for term in unique(scene.claim.walk()):
         loose = [var(name) for name in term.free - scene.fixed]
         if not scene.plain(term) or term.is_var or len(loose) > 1 or not term.free & scene.fixed:
@@ -148,6 +153,8 @@ def _running_values(scene: Scene) -> Iterator[Term]:
             forms += [term.swap({name: counter}) for counter in scene.counters]
             for cursor in scene.lists:
                 forms.append(term.swap({call("List.take", name, cursor.whole): cursor.done}))
+        if not loose and term.calls("List.count", "List.countP", "List.length", "List.sum"):
+            tallies += forms
         for v, form in product(scene.values, forms):
             if v.type == term.type:
                 yield make("{0} = {1}", v, form)
@@ -155,6 +162,12 @@ def _running_values(scene: Scene) -> Iterator[Term]:
                     yield make("{0} = {1}.reverse", v, form)
                 if v.type == "Nat" and term.size < 5:
                     yield from (make("{0} = {1}", v, later) for later in _one_on(scene, form))
+    for v, (a, b) in product(scene.values, permutations(unique(tallies)[:4], 2)):
+        if v.type in NUMBERS and v not in scene.counters:
+            yield make(f"{{0}} + ({{1}} : {v.type}) = {{2}}", v, a, b)
+    for v, built in permutations(scene.values, 2):
+        if built.head_type in SEQUENCES and v.type == element_type(built):
+            yield make("{0} = {1}", v, at(built, make("{0} - 1", length(built), type="Nat")))
     for v, done in product(scene.values, scene.prefixes):
         if v.head_type in SEQUENCES:
             yield make("{0} = {1}", as_list(v), done)

@@ -77,11 +77,17 @@ def _is_count(fact: Fact) -> bool:
     return fact.cost < 1 and all(side.type == "Nat" for side in fact.term.args)
 
 
+def _is_size(term: Term) -> bool:
+    return term.calls("Array.size", "List.length")
+
+
 def _counts(facts: list[Fact]) -> list[Fact]:
     """The bounds on indices and sizes, which proofs need even where the samples do not show it."""
     facts = selection.strongest(sorted(filter(_is_count, facts), key=lambda fact: fact.cost))
+    # That a collection stays below another's size is seldom needed, and often hard to show.
+    facts = [f for f in facts if " ≤ " not in f.term.name or not all(map(_is_size, f.term.args))]
     for equation in [fact for fact in facts if " = " in fact.term.name]:
-        size = next((s for s in equation.term.args if s.calls("Array.size", "List.length")), None)
+        size = next(filter(_is_size, equation.term.args), None)
         if equation in facts and size:
             facts = [fact for fact in facts if fact is equation or size not in fact.term.walk()]
     return facts

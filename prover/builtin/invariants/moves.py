@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from prover.builtin.goal import Goal, Rounds
+from prover.builtin.induction import are_free
 from prover.builtin.invariants import houdini, iteration, loops
 from prover.builtin.terms import Kind, Term, unused
 
@@ -22,7 +23,7 @@ async def by_invariant(goal: Goal) -> Rounds:
         elif (body := await goal.body(term)) and (loop := loops.from_recursion(body, goal.names)):
             searches.append(houdini.search(goal, loop))
             # From variables on, the claim may be inductive as it stands, which reads better.
-            if len(found) == 1 and all(value.is_var for value in loop.start):
+            if len(found) == 1 and are_free(loop.start, term):
                 late += 1.5
                 yield late
     try:

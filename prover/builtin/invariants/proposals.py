@@ -5,7 +5,7 @@ from prover.builtin.invariants import loops, rules
 from prover.builtin.invariants.guesses import measures
 from prover.builtin.invariants.iteration import iterates
 from prover.builtin.invariants.loops import Loop
-from prover.builtin.invariants.parts import ONE
+from prover.builtin.invariants.parts import ONE, take
 from prover.builtin.invariants.samples import Samples
 from prover.builtin.terms import Kind, Term, make, unused, var
 from prover.search.proof import Helper, Lemma
@@ -14,6 +14,10 @@ from prover.search.script import call, indent, rename, words
 KIND = "invariant"
 # An invariant that has come through testing is more likely the proof than anything else in sight.
 COST = -0.5
+_EXTENSIONS = [
+    f"List.{name}"
+    for name in ("take_succ_eq_append_getElem", "forall_mem_append", "forall_mem_singleton")
+]
 
 
 async def propose(samples: Samples, invariant: list[Term]) -> bool:
@@ -103,19 +107,18 @@ async def use_hypothesis(goal: Goal) -> Rounds:
     """In a step case, apply the induction hypothesis, which leaves each premise alone."""
     if goal.history[:1] != ["induction"]:
         return
+    joined = (t.args for t in goal.ground if t.calls("HAppend.hAppend") and t.args[0].is_var)
     eaten = [
-        f" ({found.args[0].name} ++ [{found.args[1].args[0].name}])"
-        for found in goal.subterms()
-        if found.calls("HAppend.hAppend")
-        and found.args[0].is_var
-        and found.args[1].calls("List.cons")
-        and found.args[1].args[0].is_var
+        make("{0} ++ [{1}]", seen, rest.args[0], type=seen.type)
+        for seen, rest in joined
+        if rest.calls("List.cons")
     ]
     for hypothesis in goal.hypotheses:
         claim = hypothesis.type
         if hypothesis.name.startswith("ih") and claim.kind == Kind.FORALL:
-            ghost = eaten[0] if eaten and claim.args[0].name.startswith("List") else ""
             yield -0.1
+            texts = await goal.print(eaten[:1]) if claim.args[0].name.startswith("List") else []
+            ghost = "".join(f" ({text})" for text in texts)
             script = f"apply {hypothesis.name}{ghost} <;> clear {hypothesis.name}"
             await goal.step(script, kind="premises", cost=0.05, safe=False)
 
@@ -148,6 +151,21 @@ async def peel(goal: Goal) -> Rounds:
 
 def _is_successor(number: Term) -> bool:
     return number.calls("HAdd.hAdd") and (number.args[1] == ONE or _is_successor(number.args[1]))
+
+
+async def extend(goal: Goal) -> Rounds:
+    """Show the part done after a step as the part done before it, and one more element."""
+    takes = (t.args for t in goal.target.walk() if t.calls("List.take") and len(t.args) == 2)
+    longer = [(n, xs) for n, xs in takes if _is_successor(n) and n.free | xs.free <= goal.names]
+    if longer and "extend" not in goal.history and goal.target.kind != Kind.FORALL:
+        yield 0.1
+        (count, xs), done = longer[0], unused("done", goal.names)
+        [before] = await goal.print([take(xs, count.args[0])])
+        script = call("simp (disch := grind) only", _EXTENSIONS)
+        # With the prefix out of sight, `grind` has far fewer lemmas to try.
+        hidden = f"{script}\ngeneralize {before} = {done} at *"
+        if not await goal.step(hidden, kind="extend", cost=0.1, safe=False):
+            await goal.step(script, kind="extend", cost=0.1)
 
 
 async def finish(goal: Goal) -> Rounds:

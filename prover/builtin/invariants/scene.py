@@ -81,7 +81,17 @@ class Scene:
     def prefixes(self) -> list[Term]:
         """The inputs as far as the loop has read them, as lists."""
         pairs = product(self.sequences, self.counters)
-        return [c.done for c in self.lists] or [take(as_list(s), counter) for s, counter in pairs]
+        read = [c.done for c in self.lists] + [done for _, done in self._headed]
+        return read or [take(as_list(s), counter) for s, counter in pairs]
+
+    @cached_property
+    def _headed(self) -> list[tuple[Term, Term]]:
+        """Each list whose tail the loop goes through, with its part done."""
+        return [
+            (whole, whole.having(whole.args[0], cursor.done))
+            for cursor, whole in product(self.lists, self.outer)
+            if whole.calls("List.cons") and whole.args[1] == cursor.whole
+        ]
 
     @cached_property
     def tests(self) -> list[Term]:
@@ -110,10 +120,7 @@ class Scene:
 
     @cached_property
     def _cuts(self) -> list[tuple[Term, Term]]:
-        cuts = [(cursor.whole, cursor.done) for cursor in self.lists]
-        for cursor, whole in product(self.lists, self.outer):
-            if whole.calls("List.cons") and whole.args[1] == cursor.whole:
-                cuts.append((whole, whole.having(whole.args[0], cursor.done)))
+        cuts = [(cursor.whole, cursor.done) for cursor in self.lists] + self._headed
         for sequence, counter in product(self.sequences, self.counters):
             cuts.append((length(sequence), counter))
             if all(as_list(sequence) != cursor.whole for cursor in self.lists):
@@ -123,6 +130,8 @@ class Scene:
         for counter, test in product(self.counters, self.tests):
             if test.calls(*COMPARISONS) and test.args[0] == counter and test.args[1].free:
                 cuts.append((test.args[1], counter))
+                if test.calls("LE.le", "GT.gt"):
+                    cuts.append((test.args[1], make("{0} - 1", counter, type="Nat")))
         for cursor in self.ranges:
             count = cursor.whole.args[cursor.whole.name == "List.range'"]
             for end, counter in product(
@@ -140,9 +149,9 @@ class Scene:
             if old.head_type == "Array" and places == read.count(old):
                 continue
             if places:
-                yield term.swap({old: new})
+                yield term.swap({old: new}).rewrite(_listed)
             if 1 < places < 5:
-                yield from (swap_one(term, old, new, place) for place in range(places))
+                yield from (swap_one(term, old, new, n).rewrite(_listed) for n in range(places))
 
     def restricted(self, claim: Term) -> Iterator[Term]:
         """A claim about all or some indices, for those before or after a counter."""
@@ -174,6 +183,14 @@ class Scene:
             moved = term.swap(place)
             if moved != term and not next(iter(place)).free <= self.fixed:
                 yield moved
+
+
+def _listed(term: Term) -> Term | None:
+    """Membership in an array's prefix as in a list's, of which the closers know more."""
+    if term.calls("Membership.mem") and term.args[0].name == "{0}.take {1}":
+        whole, count = term.args[0].args
+        return term.having(take(as_list(whole), count), *term.args[1:])
+    return None
 
 
 def _is_input(term: Term) -> bool:

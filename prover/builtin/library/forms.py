@@ -39,7 +39,8 @@ _BOOLEANS = _rules("""decide_eq_true_eq, decide_eq_false_iff_not, Bool.and_eq_tr
     Bool.or_eq_true, Bool.not_eq_true', Bool.not_eq_false', beq_iff_eq, bne_iff_ne,
     beq_eq_false_iff_ne, List.all_eq_true, List.any_eq_true, List.all_eq_false, List.any_eq_false,
     Array.all_eq_true, Array.any_eq_true, Array.all_eq_false, Array.any_eq_false,
-    List.contains_iff_mem, Array.contains_iff_mem, List.isPerm_iff, List.isEmpty_iff,
+    List.contains_iff_mem, Array.contains_iff_mem, List.contains_eq_mem, Array.contains_eq_mem,
+    List.isPerm_iff, List.isEmpty_iff,
     List.isPrefixOf_iff_prefix, List.isSuffixOf_iff_suffix, List.isSublist_iff_sublist""")
 
 # A deprecated function is unfolded by its equation, since its own name would add a warning.
@@ -49,6 +50,8 @@ _STRINGS = [
         String.toList_map, String.toList_join, String.toList_intercalate, String.all_bool_eq,
         String.all_prop_eq, String.contains_char_eq, String.contains_bool_eq,
         String.contains_prop_eq, String.any, String.isEmpty_iff, String.toList_copy_take,
+        String.startsWith_string_iff, String.contains_string_iff, String.copy_toSlice,
+        String.endsWith_eq_endsWith_toSlice, String.Slice.endsWith_string_iff,
         String.toList_copy_drop, Nat.toString_eq_repr, Nat.toList_repr"""),
     Rule("← String.ofList.eq_1", needs="String.mk"),
     Rule("← String.toList.eq_1", needs="String.data"),
@@ -57,13 +60,15 @@ _STRINGS = [
 _SYNONYMS = _rules("""Int.ofNat_eq_natCast, Nat.max_eq_max, Nat.min_eq_min, Nat.pow_eq,
     Array.mkEmpty_eq, Array.empty, Array.emptyWithCapacity_eq, Array.eraseIdx!,
     Array.length_toList, Array.getElem_toList, Array.getElem!_toList, List.head!_eq_getElem!,
-    List.getLast!_eq_getElem!, List.mem_range, List.mem_range'_1""")
+    List.getLast!_eq_getElem!, Array.mem_toList_iff, List.mem_range, List.mem_range'_1,
+    ← Array.countP_toList, ← Array.count_toList, ← Array.sum_toList""")
 
 # Membership in a list that is built from another, as a claim about that one.
 _MEMBERS = [
     *_rules("""List.mem_filter, List.forall_mem_map, List.forall_mem_flatMap, List.mem_mergeSort,
         List.mem_eraseDups, List.mem_reverse, List.length_mergeSort, Option.map_eq_some_iff,
-        Option.map_eq_none_iff, List.find?_eq_none, Array.find?_eq_none"""),
+        Option.map_eq_none_iff, List.find?_eq_none, Array.find?_eq_none,
+        List.findSome?_eq_none_iff, List.find?_range_eq_some, List.find?_range'_eq_some"""),
     *_rules(
         """List.forall_mem_iff_forall_getElem (l := List.zipIdx _),
         List.exists_mem_iff_exists_getElem (l := List.zipIdx _), List.getElem_zipIdx,
@@ -108,7 +113,7 @@ BY_INDEX = _rules("""List.pairwise_iff_getElem, List.forall_mem_iff_forall_getEl
     List.exists_mem_iff_exists_getElem, Array.forall_mem_iff_forall_getElem,
     List.nodup_iff_pairwise_ne, List.find?_eq_some_iff_getElem, List.find?_eq_none,
     Array.find?_eq_some_iff_getElem, Array.find?_eq_none, List.findIdx?_eq_some_iff_getElem,
-    Array.findIdx?_eq_some_iff_getElem""")
+    Array.findIdx?_eq_some_iff_getElem, List.mem_take_iff_getElem""")
 
 # An element of a list or array that is built from others, as an element of those.
 POINTWISE = [

@@ -1,6 +1,7 @@
 """Small lemmas that Lean's library lacks. One is written into a proof only if that uses it."""
 
 from dataclasses import dataclass
+from itertools import permutations
 
 from prover.search.proof import Helper, Lemma
 
@@ -56,9 +57,49 @@ def _halved(type: str) -> Stock:
     )
 
 
+# A `for` loop that keeps nothing but what it may return is a search.
+_SEARCHES = [
+    *(
+        _stock(
+            f"""for_{name} {{α : Type _}} {{β : Type _}} (xs : List α) (p : α → Prop)
+    [DecidablePred p] (f : α → β) : forIn (m := Id) xs (none, ()) (fun x _ =>
+      pure (if p x then {first} else {second})) =
+    pure ((xs.find? fun x => {test}).map f, ()) := by
+  induction xs with
+  | nil => rfl
+  | cons x xs ih => by_cases h : p x <;> simp [h, ih]""",
+            needs="ForInStep.done Break.runK.match_1",
+            gives="List.find? Option.map",
+        )
+        for name, test, (first, second) in zip(
+            ("until", "while"),
+            ("p x", "¬p x"),
+            permutations((".done (some (f x), ())", ".yield (none, ())")),
+            strict=True,
+        )
+    ),
+    _stock(
+        """for_findSome {α : Type _} {β : Type _} (xs : List α) (f : α → Option β) :
+    forIn (m := Id) xs (none, ()) (fun x _ => Break.runK.match_1 (fun _ => _) (f x)
+      (fun r => pure (.done (some r, ()))) fun _ => pure (.yield (none, ()))) =
+    pure (xs.findSome? f, ()) := by
+  induction xs with
+  | nil => rfl
+  | cons x xs ih => cases h : f x <;> simp [h, ih]""",
+        needs="ForInStep.done Break.runK.match_1",
+    ),
+    _stock(
+        """run_return {α : Type _} {β : Type _} (o : Option α) (a : α → Id β) (b : Unit → Id β) :
+    Id.run (Break.runK.match_1 (fun _ => Id β) o a b) = o.elim (b ()).run fun r => (a r).run := by
+  cases o <;> rfl""",
+        needs="Id.run Break.runK.match_1",
+    ),
+]
+
 _INDEXED = "GetElem.getElem GetElem.getElem/List GetElem.getElem/Array"
 
 NORMAL = [
+    *_SEARCHES,
     _range("Rco", "a b", "a...b", "List.range' a (b - a)"),
     _range("Rcc", "a b", "a...=b", "List.range' a (b + 1 - a)"),
     _range("Rio", "b", "*...b", "List.range b"),
@@ -108,16 +149,68 @@ NORMAL = [
     ),
 ]
 
+MIRRORED = [
+    _stock(
+        f"""{name} {{α : Type _}} [Inhabited α] (xs : List α) :
+    {equation} ↔ ∀ i, i < xs.length → xs[i]! = xs[xs.length - 1 - i]! := by
+  simp +contextual [List.ext_getElem_iff]
+  grind""",
+        needs="List.reverse Eq/List",
+    )
+    for name, equation in (("eq_reverse", "xs = xs.reverse"), ("reverse_eq", "xs.reverse = xs"))
+]
+
+BY_INDEX = [
+    _stock(
+        """mem_drop {α : Type _} {xs : List α} {k : Nat} {x : α} :
+    x ∈ xs.drop k ↔ ∃ (i : Nat) (_ : i < xs.length), k ≤ i ∧ xs[i] = x := by
+  rw [List.mem_drop_iff_getElem]
+  exact ⟨fun ⟨j, _, _⟩ => ⟨k + j, by grind⟩, fun ⟨i, _, _⟩ => ⟨i - k, by grind⟩⟩""",
+        needs="List.drop Membership.mem/List",
+        modifier="↓",
+    )
+]
+
 NUMERIC = [_cased("toLower", "isUpper", "+"), _cased("toUpper", "isLower", "-")]
 
-FACTS = [
-    _stock(
-        """nodup_eraseDups {α : Type _} [BEq α] [LawfulBEq α] (xs : List α) :
+NODUP = _stock(
+    """nodup_eraseDups {α : Type _} [BEq α] [LawfulBEq α] (xs : List α) :
     xs.eraseDups.Nodup := by
   induction h : xs.length using Nat.strongRecOn generalizing xs with
   | ind n ih => cases xs <;> grind [List.mem_eraseDups]""",
-        needs="List.eraseDups",
+    needs="List.eraseDups",
+    modifier="!",
+)
+
+FACTS = [
+    _stock(
+        """count_filter_eq {α : Type _} [BEq α] [LawfulBEq α] (p : α → Bool) (a : α) (xs : List α) :
+    (xs.filter p).count a = if p a then xs.count a else 0 := by
+  induction xs <;> grind""",
+        needs="List.filter List.count",
+    ),
+    NODUP,
+    _stock(
+        """eraseDups_sublist {α : Type _} [BEq α] [LawfulBEq α] (xs : List α) :
+    xs.eraseDups.Sublist xs ∧ (xs.Nodup → xs.eraseDups = xs) := by
+  induction h : xs.length using Nat.strongRecOn generalizing xs with
+  | ind n ih =>
+    rcases xs with _ | ⟨x, xs⟩
+    · simp
+    · have ⟨sub, same⟩ := ih _ (by grind) (xs.filter (!· == x)) rfl
+      rw [List.eraseDups_cons]
+      refine ⟨(sub.trans List.filter_sublist).cons_cons x, fun distinct => ?_⟩
+      rw [same (by grind), List.filter_eq_self.2 (by grind)]""",
+        needs="List.eraseDups List.Nodup",
         modifier="!",
+    ),
+    _stock(
+        """mem_toDigits (n : Nat) (c : Char) (h : c ∈ Nat.toDigits 10 n) :
+    48 ≤ c.toNat ∧ c.toNat ≤ 57 := by
+  simpa [Char.isDigit, UInt32.le_iff_toNat_le] using
+    Nat.isDigit_of_mem_toDigits (by omega) (by omega) h""",
+        needs="Nat.toDigits Membership.mem/List",
+        modifier="→ ",
     ),
     _stock(
         """eraseDups_concat {α : Type _} [BEq α] [LawfulBEq α] (xs : List α) (x : α) :
@@ -130,7 +223,21 @@ FACTS = [
   simp [Char.ofNat, Char.ofNatAux, Nat.isValidChar, h]""",
         needs="Char.ofNat Char.toNat",
     ),
+    _stock(
+        """getD_mem {α : Type _} [BEq α] [Hashable α] [LawfulBEq α] (m : Std.HashMap α Nat)
+    (k : α) : m.getD k 0 = 0 ∨ (k, m.getD k 0) ∈ m.toList := by
+  grind [Std.HashMap.mem_toList_iff_getElem?_eq_some, Std.HashMap.getD_eq_getD_getElem?]""",
+        needs="Std.HashMap.toList Std.HashMap.getD",
+        modifier="!",
+    ),
 ]
+
+FIRST = _stock(
+    """find_first {α : Type _} (r : α → α → Prop) {p : α → Bool} {xs : List α} {a : α}
+    (h : xs.find? p = some a) (sorted : xs.Pairwise r) : ∀ b ∈ xs, p b → a = b ∨ r a b := by
+  induction sorted <;> grind""",
+    needs="List.find?",
+)
 
 HALVED = {type: _halved(type) for type in ("Nat", "Int")}
 
