@@ -1,4 +1,4 @@
-"""Webhook latency under a steady stream of deliveries: `python -m benchmarks.deliveries`."""
+"""Webhook latency under a steady stream of deliveries."""
 
 import hmac
 import json
@@ -6,19 +6,21 @@ import statistics
 import tempfile
 import time
 import uuid
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import typer
 from sqlalchemy import func, select
 
+from benchmarks.timing import Bench, Row
 from benchmarks.web_server import DATABASES, SECRET, web_server
 from store.tables import Step
 from tests.fake_github import FakeGitHub
 
 PAYLOAD_BYTES = 25_000
+RATE = 100
 
 
 def payloads(count: int) -> list[bytes]:
@@ -52,24 +54,22 @@ def deliver(url: str, body: bytes, due: float) -> tuple[int, float]:
         connection.close()
 
 
-def main(count: int = 2000, rate: float = 100) -> None:
-    bodies = payloads(count)
-    print("| Database | Sent | Accepted | Stored | p50 ms | p99 ms | Max ms |")
-    print("| --- " * 7 + "|")
+def stream(bench: Bench) -> Iterator[Row]:
+    bodies = payloads(count := bench.size(2000))
     for database in DATABASES:
         with web_server(database) as (url, store), ThreadPoolExecutor(200) as pool:
             start, sent = time.perf_counter(), []
             for index, body in enumerate(bodies):
-                due = start + index / rate
+                due = start + index / RATE
                 time.sleep(max(due - time.perf_counter(), 0))
                 sent.append(pool.submit(deliver, url, body, due))
             statuses, seconds = zip(*(each.result() for each in sent), strict=True)
             with store.read() as db:
                 stored = db.scalar(select(func.count(Step.lane.distinct())))
         cuts = statistics.quantiles(seconds, n=100, method="inclusive")
-        times = " | ".join(f"{1000 * each:.1f}" for each in (cuts[49], cuts[98], max(seconds)))
-        print(f"| {database} | {count} | {statuses.count(202)} | {stored} | {times} |")
-
-
-if __name__ == "__main__":
-    typer.run(main)
+        yield Row(
+            f"{count} deliveries, {RATE} a second, {database}",
+            f"{stored} stored; p50 {1000 * cuts[49]:.0f} ms, p99 {1000 * cuts[98]:.0f} ms",
+            "none lost, p99 under 100 ms",
+            statuses.count(202) == stored == count and cuts[98] < 0.1,
+        )

@@ -1,15 +1,16 @@
-"""How fast the pages are served from a large database: `python -m benchmarks.pages`."""
+"""How fast the pages are served from a large database."""
 
 import statistics
 import time
+from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
 
 import requests
-import typer
-from sqlalchemy import func, insert, literal, select, text, true
+from sqlalchemy import insert, literal, select, text, true
 
+from benchmarks.timing import Bench, Row
 from benchmarks.web_server import DATABASES, SECRET, web_server
 from prover.results import Status
 from store import verdicts
@@ -79,25 +80,21 @@ def milliseconds(url: str) -> float:
     return 1000 * (time.perf_counter() - start)
 
 
-def main(attempts: int = 1_000_000, repeats: int = 20) -> None:
-    print("| Database | Attempts | Page | First ms | Median ms | Max of the rest, ms |")
-    print("| --- " * 6 + "|")
+def pages(bench: Bench) -> Iterator[Row]:
+    attempts = bench.size(1_000_000)
     for database in DATABASES:
         with web_server(database) as (url, store):
             large = fill(store, attempts)
-            with store.read() as db:
-                stored = db.scalar(select(func.count(StoredAttempt.id)))
-            pages = {
+            paths = {
                 "operator's": "/",
                 "usual job": "/jobs/2",
                 "large job": f"/jobs/{large}",
                 "metrics": "/metrics",
             }
-            for name, path in pages.items():
-                first, *rest = (milliseconds(url + path) for _ in range(repeats + 1))
-                times = f"{first:.0f} | {statistics.median(rest):.0f} | {max(rest):.0f}"
-                print(f"| {database} | {stored:,} | {name} | {times} |", flush=True)
-
-
-if __name__ == "__main__":
-    typer.run(main)
+            medians = {
+                name: statistics.median(milliseconds(url + path) for _ in range(21))
+                for name, path in paths.items()
+            }
+        measured = ", ".join(f"{name} {each:.0f} ms" for name, each in medians.items())
+        what = f"Pages with {attempts:,} attempts, {database}"
+        yield Row(what, measured, "under 200 ms", max(medians.values()) < 200)

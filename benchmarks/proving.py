@@ -96,10 +96,13 @@ def many_modules(bench: Bench) -> Iterator[Row]:
 
 
 def jobs(bench: Bench) -> Iterator[Row]:
-    count = bench.size(40)
-    bench.write({"One/All.lean": "".join(map(inductive, range(count)))})
-    bench.write({f"Many/F{n}.lean": inductive(n) for n in range(count)})
-    for folder, shape in (("One", f"one file with {count} holes"), ("Many", f"{count} files")):
+    shapes = {}
+    for count in (bench.size(40), bench.size(200)):
+        bench.write({f"One{count}/All.lean": "".join(map(inductive, range(count)))})
+        shapes[f"One{count}"] = f"one file with {count} holes"
+    bench.write({f"Many/F{n}.lean": inductive(n) for n in range(bench.size(40))})
+    shapes["Many"] = f"{bench.size(40)} files"
+    for folder, shape in shapes.items():
         one, alone = bench.run(*PROVE, folder, "--jobs", "1", cores=1)
         two, together = bench.run(*PROVE, folder, "--jobs", "2", cores=2)
         measured = f"{two:.1f} s against {one:.1f} s: {one / two:.2f} ×"

@@ -13,7 +13,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from benchmarks import asking, proving, pulls
+from benchmarks import asking, deliveries, export, pages, proving, pulls, refuter
 from benchmarks.timing import Bench, Row
 from prover.lean.project import Runner
 
@@ -23,11 +23,15 @@ GROUPS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "modules": proving.many_modules,
     "jobs": proving.jobs,
     "memory": proving.memory,
+    "refuter": refuter.trials,
     "review": pulls.review,
     "webhook": pulls.webhook,
     "second-push": pulls.second_push,
     "workers": pulls.workers,
     "worker-memory": pulls.worker_memory,
+    "deliveries": deliveries.stream,
+    "pages": pages.pages,
+    "export": export.export,
     "model": asking.with_a_model,
 }
 

@@ -27,6 +27,10 @@ class Bench:
     folder: Path
     tiny: bool
 
+    @property
+    def env(self) -> dict[str, str]:
+        return {**os.environ, "PYTHONPATH": str(Path(__file__).parents[1])}
+
     def size(self, usual: int) -> int:
         return max(2, usual // 20) if self.tiny else usual
 
@@ -40,9 +44,8 @@ class Bench:
         if cores:
             allowed = sorted(os.sched_getaffinity(0))[:cores]
             argv = ("taskset", "--cpu-list", ",".join(map(str, allowed)), *argv)
-        env = {**os.environ, "PYTHONPATH": str(Path(__file__).parents[1])}
         start = time.perf_counter()
-        done = subprocess.run(argv, cwd=self.folder, env=env, capture_output=True, text=True)
+        done = subprocess.run(argv, cwd=self.folder, env=self.env, capture_output=True, text=True)
         seconds = time.perf_counter() - start
         if done.returncode not in ((0, 1) if sys.executable in argv else (0,)) or (
             "Traceback" in done.stderr
