@@ -11,7 +11,7 @@ from prover.lean.sandbox import Sandbox
 from prover.options import Options
 from prover.run.importers import protect
 from prover.run.passes import Passes
-from prover.run.report import Activity, Listener, Report
+from prover.run.report import Activity, Listener, Report, may_have_holes
 from prover.run.work import Work
 
 __all__ = ["Activity", "Report", "may_have_holes", "prove"]
@@ -90,8 +90,3 @@ def _read(paths: list[Path], report: Report, sandbox: Sandbox | None) -> list[Wo
         except InputError as error:
             report.failures[path] = str(error)
     return works
-
-
-def may_have_holes(text: str) -> bool:
-    """Lean decides what is a hole. This only spares it the files that cannot have one."""
-    return "sorry" in text or "admit" in text

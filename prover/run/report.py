@@ -39,4 +39,11 @@ class Report:
         if self.failures:
             return 2
         left = {Status.REFUTED, Status.OPEN, *([Status.SKIPPED] if self.stopped else [])}
-        return int(bool(self.unreached) or any(result.status in left for result in self.results))
+        # A syntax error can hide every hole of a file from Lean.
+        hidden = any(f.errors and not f.results and may_have_holes(f.before) for f in self.files)
+        return int(bool(self.unreached) or hidden or any(r.status in left for r in self.results))
+
+
+def may_have_holes(text: str) -> bool:
+    """Lean decides what is a hole. This only spares it the files that cannot have one."""
+    return "sorry" in text or "admit" in text

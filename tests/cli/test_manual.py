@@ -1,5 +1,6 @@
 """What the README and the docs show, against the program."""
 
+import io
 import re
 import shlex
 from pathlib import Path
@@ -19,7 +20,8 @@ SHOWN = sorted({line for block in BLOCKS for line in re.findall(r"\blemmabot ([a
 
 
 @pytest.mark.parametrize("line", SHOWN)
-def test_a_command_that_is_shown_parses(line):
+def test_a_command_that_is_shown_parses(line, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("https://example.com\n"))  # `setup` asks.
     command, arguments = typer.main.get_command(app), shlex.split(line, comments=True)
     context = command.context_class(command)
     while hasattr(command, "resolve_command"):

@@ -79,3 +79,9 @@ def test_ctrl_c_at_a_terminal_keeps_proofs_and_leaves_no_process(start, write_tr
     assert process.returncode == 1 and "1 proved, 1 open" in out
     assert (folder / "A.lean").read_text().count("sorry") == 1
     assert family and not any(child.is_running() for child in family)
+
+
+def test_holes_that_lean_cannot_read_are_not_taken_for_success(lemmabot, tmp_path):
+    (tmp_path / "A.lean").write_bytes(b"theorem\xc2\xa0t : True := sorry\n")
+    status, out, _ = lemmabot("prove", "A.lean", "--json")
+    assert status == 1 and json.loads(out)["compile_errors"]
