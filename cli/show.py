@@ -56,7 +56,7 @@ def as_text(report: Report, *, wrote: bool) -> None:
         written = f" Wrote {', '.join(map(str, report.written))}." if report.written else ""
         typer.echo(f"\n{tally}.{written}{advice}")
     elif not (report.failures or report.unreached):
-        typer.echo("No holes.")
+        typer.echo("No holes that Lean could read." if report.exit_code else "No holes.")
 
 
 def troubles(report: Report) -> None:

@@ -82,6 +82,6 @@ def test_ctrl_c_at_a_terminal_keeps_proofs_and_leaves_no_process(start, write_tr
 
 
 def test_holes_that_lean_cannot_read_are_not_taken_for_success(lemmabot, tmp_path):
-    (tmp_path / "A.lean").write_bytes(b"theorem\xc2\xa0t : True := sorry\n")
+    (tmp_path / "A.lean").write_bytes(b"def a := 1\r\rtheorem t : True := by\r  sorry\r")
     status, out, _ = lemmabot("prove", "A.lean", "--json")
     assert status == 1 and json.loads(out)["compile_errors"]
