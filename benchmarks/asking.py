@@ -10,7 +10,6 @@ from benchmarks.timing import Bench, Row
 from model.checking import Draft, Exchange
 from model.context import Background, Problem
 from model.joining import joined
-from model.settings import ModelSettings
 from prover.builtin.policy import Builtin
 from prover.document.elaborate import elaborate
 from prover.lean.project import Source
@@ -19,6 +18,7 @@ from prover.run import prove
 from prover.search.node import State
 from prover.search.proof import Lemma
 from prover.search.tree import Tree
+from settings.model import ModelSettings
 from tests.fake_vllm import Call, FakeVllm, edit
 
 BLOCK = """\

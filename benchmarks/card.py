@@ -17,12 +17,12 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import AutoModelForCausalLM, PreTrainedTokenizerFast, Qwen3Config
 
 from model.prompts import Message
-from model.settings import ModelSettings
+from settings.model import ModelSettings
+from settings.training import TrainSettings
 from training import pairs, rl, sft, weights
 from training.grpo import ReplayTrainer
 from training.local import LocalSampler
 from training.memory import GIB, Footprint
-from training.settings import TrainSettings
 
 SETTINGS = TrainSettings(
     rollouts="transformers", rl_steps=1, rl_prompts=1, rl_group=4, rl_minibatch=2, sft_examples=1

@@ -1,1 +1,1 @@
-"""All that is said to or heard from GitHub, and the web pages."""
+"""The GitHub App: its webhooks, what it publishes, its pages and its registration."""

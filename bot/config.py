@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 PATH = ".github/lemmabot.yml"
 PATHS = (PATH, ".github/lemmabot.yaml")
+SKIP_LABEL = "lemmabot:skip"
+"""Keeps the bot off a pull request."""
 MAX_BYTES = 64 * 1024
 MEND = "Mend it on the base branch."
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bot.github import App
+from settings.server import Settings
 from store.database import Store
-from store.settings import Settings
 
 
 @dataclass(frozen=True)

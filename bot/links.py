@@ -2,7 +2,7 @@
 
 from itsdangerous import Signer
 
-from store.settings import Settings
+from settings.server import Settings
 
 
 def signer(settings: Settings) -> Signer:

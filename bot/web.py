@@ -10,11 +10,14 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from sqlalchemy import select
 from sqlalchemy.exc import OperationalError, TimeoutError
 
-from bot import links, pages, webhook
+from bot import links, pages
 from bot.context import Context
-from bot.metrics import Metrics
+from bot.pages import job, overview
+from bot.pages.filters import FILTERS
+from bot.pages.metrics import Metrics
+from bot.webhooks import delivery
+from settings.server import Settings
 from store.database import Store
-from store.settings import Settings
 from store.tables import Job
 
 log = logging.getLogger(__name__)
@@ -33,14 +36,15 @@ TEXT = {"Content-Type": "text/plain; charset=utf-8"}
 def create_app(settings: Settings, store: Store, enqueue: Callable[[], object]) -> Flask:
     """`enqueue` wakes a worker once an event is stored. It must neither block nor raise."""
     settings.require("webhook_secret", advice="Run `lemmabot setup` first.")
-    ctx, inbox, app = Context(settings, store), webhook.Inbox(store), Flask(__name__)
+    ctx, inbox = Context(settings, store), delivery.Inbox(store)
+    app = Flask(pages.__name__)  # The templates and static files lie in that package.
     app.config["MAX_CONTENT_LENGTH"] = settings.max_payload_bytes
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.filters.update(pages.FILTERS)
+    app.jinja_env.filters.update(FILTERS)
 
     @app.post("/webhook")
     def receive() -> ResponseReturnValue:
-        return *webhook.receive(settings, inbox, enqueue), TEXT
+        return *delivery.receive(settings, inbox, enqueue), TEXT
 
     @app.get("/healthz")
     def health() -> ResponseReturnValue:
@@ -53,17 +57,17 @@ def create_app(settings: Settings, store: Store, enqueue: Callable[[], object]) 
         _require_operator(settings)
         return generate_latest(Metrics(store)), {"Content-Type": CONTENT_TYPE_LATEST}
 
-    @app.get("/")
-    def overview() -> ResponseReturnValue:
+    @app.get("/", endpoint="overview")
+    def overview_page() -> ResponseReturnValue:
         _require_operator(settings)
-        return pages.overview(ctx)
+        return overview.render(ctx)
 
-    @app.get(f"/jobs/<int(max={2**63 - 1}):job_id>")
-    def job(job_id: int) -> ResponseReturnValue:
+    @app.get(f"/jobs/<int(max={2**63 - 1}):job_id>", endpoint="job")
+    def job_page(job_id: int) -> ResponseReturnValue:
         signed = _same(request.args.get("key", ""), links.job_key(settings, job_id))
         if not signed and not _is_operator(settings):
             abort(404)
-        return pages.job(ctx, job_id)
+        return job.render(ctx, job_id)
 
     @app.errorhandler(404)
     def not_found(_: Exception) -> ResponseReturnValue:

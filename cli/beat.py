@@ -3,8 +3,8 @@
 
 def beat() -> None:
     """Schedule the sweeps, which recover lost work, and the periodic chores. Run one."""
-    from store.settings import Settings
-    from worker import logs, processes
+    from server import logs, processes
+    from settings.server import Settings
 
     settings = Settings.load()
     logs.configure(settings)

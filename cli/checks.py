@@ -15,8 +15,8 @@ from prover.errors import LemmabotError
 from prover.lean import build, cache, conda, toolchain
 from prover.lean.project import Runner
 from prover.lean.sandbox import bubblewrap
+from settings.server import Settings
 from store.database import Store
-from store.settings import Settings, settings_file
 
 Check = Callable[[], Awaitable[str]]
 
@@ -125,9 +125,9 @@ async def _broker(settings: Settings) -> str:
 
 
 async def _model() -> str:
-    from model.settings import ModelSettings
+    from settings.model import ModelSettings
 
-    if not (settings := ModelSettings.load(settings_file(), retries=0, timeout=10)).url:
+    if not (settings := ModelSettings.load(retries=0, timeout=10)).url:
         raise Absent("None, so the built-in prover works alone. LEMMABOT_MODEL_URL adds one.")
     from model.client import Client
 

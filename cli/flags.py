@@ -66,14 +66,14 @@ async def with_model(options: "Options", url: str | None) -> AsyncIterator["Opti
         yield options
         return
     from model.joining import joined
-    from model.settings import ModelSettings
+    from settings.model import ModelSettings
 
-    async with joined(options, ModelSettings.load(url=url)) as both:
+    async with joined(options, ModelSettings.load(read_file=False, url=url)) as both:
         yield both
 
 
 def school() -> "School":
-    from store.settings import Settings
+    from settings.server import Settings
     from training.cycle import School
 
     return School.open(Settings.load())

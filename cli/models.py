@@ -23,10 +23,9 @@ def serve(
     import os
 
     from model import serving
-    from model.settings import ModelSettings
-    from store.settings import settings_file
+    from settings.model import ModelSettings
 
-    settings = ModelSettings.load(settings_file())
+    settings = ModelSettings.load()
     arguments, variables = serving.vllm_command(settings, host=host, port=port, extra=context.args)
     program = serving.find_vllm()
     os.execve(program, [program, *arguments], os.environ | variables)

@@ -39,16 +39,16 @@ def review(
     from dataclasses import replace
     from pathlib import Path
 
-    from bot.checks import annotations
-    from bot.outcome import Outcome
-    from bot.plan import Rules, plan
-    from bot.review import markdown, title
+    from bot.publishing.checks import annotations
+    from bot.publishing.outcome import Outcome
+    from bot.publishing.plan import Rules, plan
+    from bot.publishing.summary import markdown, title
     from cli import show
     from cli.progress import interruptible, progress
     from prover.options import Options
     from prover.run import Report
-    from worker.branch import Branch
-    from worker.pipeline import Pipeline, Share
+    from review.branch import Branch
+    from review.pipeline import Pipeline, Share
 
     branch = Branch.at(Path.cwd(), base)
     scope = branch.scope()

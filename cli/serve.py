@@ -3,9 +3,9 @@
 
 def serve() -> None:
     """Run the web app, a worker and the scheduler on this machine, with no broker to install."""
-    from store.settings import Settings
+    from server import processes
+    from settings.server import Settings
     from store.tables import Queue
-    from worker import processes
 
     ctx = processes.open_context(Settings.load())
     processes.supervise(

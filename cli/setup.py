@@ -37,10 +37,12 @@ def setup(
     """Register the GitHub App, and save its secrets where the server reads them."""
     from werkzeug.serving import make_server
 
-    from bot.register import Registration, create_app
-    from store.settings import Settings, settings_file
+    from bot.registration.manifest import Registration
+    from bot.registration.web import create_app
+    from settings.base import settings_file
+    from settings.server import Settings
 
-    settings = Settings.load(**({"github_url": github_url} if github_url else {}))
+    settings = Settings.load(github_url=github_url or None)
     path = settings_file().resolve()
     if settings.app_id and not force:
         raise InputError(f"App {settings.app_id} is set up already. --force replaces it in {path}.")

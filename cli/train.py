@@ -124,11 +124,10 @@ def evaluate(
     model_url: flags.ModelUrl = None,
 ) -> None:
     """Add an adapter as a version, and compare it with the serving model on held-out goals."""
-    from model.settings import ModelSettings
-    from store.settings import settings_file
+    from settings.model import ModelSettings
     from training.dataset import Folder
 
-    school = replace(flags.school(), model=ModelSettings.load(settings_file(), url=model_url))
+    school = replace(flags.school(), model=ModelSettings.load(url=model_url))
     folder = Folder.exported(data)
     folder.check()
     asyncio.run(school.require_server())
@@ -144,12 +143,11 @@ def replay() -> None:
 
 
 def _train(stage: "Stage", data: Path, out: Path, base: str | None, start: Path | None) -> None:
-    from store.settings import settings_file
+    from settings.training import TrainSettings
     from training.dataset import Folder
-    from training.settings import TrainSettings
     from training.stage import launch, origin
 
     folder = Folder.exported(data)
     base = base or (origin(start)["settings"]["base_model"] if start else None)
-    settings = TrainSettings.load(settings_file(), base_model=base)
+    settings = TrainSettings.load(base_model=base)
     print(f"The adapter is in {asyncio.run(launch(stage, folder, out, settings, start))}.")

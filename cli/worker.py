@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from store.settings import Settings
+from settings.server import Settings
 from store.tables import Queue
 
 
@@ -15,7 +15,7 @@ def worker(
     ] = None,
 ) -> None:
     """Work on queued events, searches or training."""
-    from worker import processes
+    from server import processes
 
     ctx = processes.open_context(Settings.load())
     processes.supervise(processes.worker_parts(ctx, queue or [Queue.QUICK, Queue.SEARCH]))

@@ -3,8 +3,8 @@
 from alembic import context
 from sqlalchemy import Connection
 
+from settings.server import Settings
 from store.database import Store
-from store.settings import Settings
 from store.tables import Job
 
 

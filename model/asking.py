@@ -9,10 +9,10 @@ from weakref import WeakKeyDictionary
 from model.checking import Draft, Exchange
 from model.client import Sampler, TooLong, Unavailable
 from model.prompts import Mode, Prompts, transcript
-from model.settings import ModelSettings
 from model.usage import Usage
 from prover.search.node import State
 from prover.search.tree import Tree
+from settings.model import ModelSettings
 
 SMALLEST_SHARE = 1 / 8
 

@@ -15,9 +15,9 @@ import openai
 from model.dialect import Dialect
 from model.pacing import Pacer, retry_after
 from model.prompts import Message, estimate
-from model.settings import DEFAULT_MODEL, ModelSettings
 from model.usage import Usage
 from prover.errors import InputError, LemmabotError
+from settings.model import DEFAULT_MODEL, ModelSettings
 
 T = TypeVar("T")
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from model.client import Adapter, Client
 from model.policy import ModelPolicy
-from model.settings import ModelSettings
 from prover.options import Options
+from settings.model import ModelSettings
 
 
 @asynccontextmanager

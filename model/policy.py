@@ -12,12 +12,12 @@ from model.client import Sampler
 from model.context import Background, Problem
 from model.history import History
 from model.prompts import Mode
-from model.settings import ModelSettings
 from model.usage import Usage
 from prover.errors import BridgeError, Interrupted
 from prover.search.node import Node, State, Step
 from prover.search.proof import Lemma
 from prover.search.tree import MAX_OPEN_LEMMAS, Tree
+from settings.model import ModelSettings
 
 # What each round adds to the cost of a node's next one, so that fresh lemmas get their turn.
 ROUND_COST = 1.0

@@ -8,10 +8,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from model.client import DEFAULT_WINDOW
-from model.settings import DEFAULT_MODEL, ModelSettings
 from prover.errors import InputError, InstallError
+from settings.model import DEFAULT_MODEL, MAX_LORA_RANK, ModelSettings
 
-MAX_LORA_RANK = 64
 GUARD = "lemmabot_guard.OnlyTheApi"
 LOOPBACK = ("127.0.0.1", "::1", "localhost")
 

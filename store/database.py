@@ -11,8 +11,8 @@ from filelock import FileLock
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session, sessionmaker
 
+from settings.base import SettingsError
 from store.columns import Table
-from store.settings import SettingsError
 
 MIGRATION_LOCK = 0x6C656D6D61
 

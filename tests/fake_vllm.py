@@ -10,8 +10,7 @@ from pathlib import Path
 
 from flask import Flask, request
 
-from model.serving import MAX_LORA_RANK
-from model.settings import DEFAULT_MODEL
+from settings.model import DEFAULT_MODEL, MAX_LORA_RANK
 from tests.loopback import Server
 
 

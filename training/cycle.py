@@ -8,19 +8,19 @@ from typing import Self
 
 from model.client import Adapter, Client, Unavailable
 from model.prompts import Prompts
-from model.settings import ModelSettings
+from settings.model import ModelSettings
+from settings.server import Settings
+from settings.training import TrainSettings
 from store import learning, models
 from store.database import Store
 from store.learning import Audience
-from store.settings import Settings, settings_file
 from store.tables import ModelState, ModelVersion
 from training import evaluation, stage
 from training.dataset import Folder
 from training.evaluation import Comparison
 from training.export import NoData, export
 from training.lab import Lab
-from training.settings import TrainSettings
-from workspace import shelf
+from workspace import folders
 
 _UNDECIDED = (ModelState.TRAINING, ModelState.CANDIDATE)
 
@@ -43,8 +43,7 @@ class School:
         if store is None:
             store = Store(settings.database)
             store.migrate()
-        file = settings_file()
-        return cls(store, settings, ModelSettings.load(file), TrainSettings.load(file))
+        return cls(store, settings, ModelSettings.load(), TrainSettings.load())
 
     def due(self) -> list[Audience]:
         """Those with a cycle to finish, or with enough new attempts for another."""
@@ -164,8 +163,8 @@ class School:
 
 def _tidy(folder: Path) -> None:
     """Keep the adapter and the curves. The rest is large, and holds copies of users' code."""
-    shelf.remove(folder / "data")
+    folders.remove(folder / "data")
     for run in ("sft", "rl"):
         for part in (folder / run).glob("*"):
             if part.name not in ("tensorboard", "history.json", "origin.json"):
-                shelf.remove(part) if part.is_dir() else part.unlink()
+                folders.remove(part) if part.is_dir() else part.unlink()

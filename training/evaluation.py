@@ -11,12 +11,12 @@ from typing import Any
 
 from model.client import Sampler, Unavailable
 from model.policy import ModelPolicy
-from model.settings import ModelSettings
 from prover.options import Options
 from prover.results import Result, Status
+from settings.model import ModelSettings
+from settings.training import TrainSettings
 from training.dataset import Exercise, Folder, read_goals
 from training.lab import Lab, Lost
-from training.settings import TrainSettings
 
 log = logging.getLogger(__name__)
 

@@ -29,11 +29,11 @@ from prover.results import FileReport, Result
 from prover.search.checker import Checker
 from prover.search.proof import Helper, Lemma
 from prover.search.tree import Tree
-from store.settings import Settings
+from settings.server import Settings
 from training.dataset import Exercise, Folder
+from workspace.folders import Shelf
 from workspace.prepare import Workspace
 from workspace.remotes import Remotes
-from workspace.shelf import Shelf
 
 
 class Lost(LemmabotError):

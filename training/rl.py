@@ -14,8 +14,9 @@ from trl import GRPOConfig
 from model.client import Client
 from model.policy import ModelPolicy
 from model.prompts import Mode, Prompts
-from model.settings import ModelSettings
 from prover.errors import InputError
+from settings.model import ModelSettings
+from settings.training import TrainSettings
 from training import pairs, sft, teacher, weights
 from training.dataset import Exercise, Folder
 from training.grpo import ReplayTrainer
@@ -23,7 +24,6 @@ from training.local import LocalSampler
 from training.memory import Footprint
 from training.pool import Pool
 from training.reward import Judge
-from training.settings import TrainSettings
 
 _WHOLE_MODEL_ON_EACH = (DistributedType.NO, DistributedType.MULTI_GPU, DistributedType.MULTI_CPU)
 

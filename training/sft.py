@@ -11,9 +11,9 @@ from trl import SFTConfig, SFTTrainer
 
 from model import parsing, prompts
 from prover.errors import InputError
+from settings.training import TrainSettings
 from training import weights
 from training.dataset import Conversation, Folder, read_pairs
-from training.settings import TrainSettings
 
 
 def train(data: Folder, out: Path, settings: TrainSettings, adapter: Path | None = None) -> None:

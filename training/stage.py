@@ -12,11 +12,11 @@ from typing import Any, Literal
 
 from filelock import FileLock
 
-from model.settings import ModelSettings
 from prover.errors import InputError, InstallError, LemmabotError
-from store.settings import Settings, settings_file
+from settings.model import ModelSettings
+from settings.server import Settings
+from settings.training import TrainSettings
 from training.dataset import Folder
-from training.settings import TrainSettings
 
 Stage = Literal["sft", "rl"]
 
@@ -97,7 +97,7 @@ def main(stage: str, data: str, out: str, start: str | None = None) -> None:
     from training.reward import Judge
 
     folder, adapter = Folder.exported(Path(data)), Path(start) if start else None
-    settings = TrainSettings.load(settings_file())
+    settings = TrainSettings.load()
     # A run outlives a worker that is killed outright. The next one waits for it here.
     with FileLock(Path(out, "lock")) if os.environ.get("RANK", "0") == "0" else nullcontext():
         if Path(out, "adapter").exists():
@@ -107,7 +107,7 @@ def main(stage: str, data: str, out: str, start: str | None = None) -> None:
         else:
             lab = Lab(folder, Settings.load(), jobs=settings.lean_jobs)
             judge = Judge(lab, credit=settings.proof_credit, seconds=settings.proof_seconds)
-            serving = ModelSettings.load(settings_file())
+            serving = ModelSettings.load()
             rl.train(folder, Path(out), settings, serving, judge, adapter)
 
 

@@ -10,7 +10,7 @@ from peft import LoraConfig, PeftModel, get_peft_model
 from transformers import AutoModelForCausalLM, AutoTokenizer, Trainer, set_seed
 
 from prover.errors import InputError
-from training.settings import TrainSettings
+from settings.training import TrainSettings
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 

@@ -13,9 +13,9 @@ import sqlalchemy as sa
 from celery import Celery
 from kombu.transport import sqlalchemy as sql_transport
 
+from settings.server import Settings
 from store import steps
 from store.database import Store
-from store.settings import Settings
 from store.tables import Queue
 
 log = logging.getLogger(__name__)

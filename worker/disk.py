@@ -5,10 +5,10 @@ from pathlib import Path
 
 from bot.context import Context
 from prover.errors import LemmabotError
+from settings.server import Settings
 from store import jobs
-from store.settings import Settings
 from store.tables import Job
-from workspace.shelf import Shelf
+from workspace.folders import Shelf
 
 
 class DiskFull(LemmabotError):

@@ -8,14 +8,13 @@ from sqlalchemy import delete, select
 
 from bot.context import Context
 from model.client import Client, Unavailable
-from model.settings import ModelSettings
+from settings.model import ModelSettings
 from store import retention
-from store.settings import settings_file
 from store.tables import ModelVersion
 from worker import disk
 from worker.broker import Broker
 from worker.lease import Lease
-from workspace import shelf
+from workspace import folders
 
 
 def trim(ctx: Context, _: Lease) -> None:
@@ -41,14 +40,14 @@ def _erase_adapters(ctx: Context, installation_id: int) -> None:
     with ctx.store.read() as db:
         versions = db.scalars(select(ModelVersion).where(theirs)).all()
     for version in versions:
-        shelf.remove(Path(version.path).parent)
+        folders.remove(Path(version.path).parent)
     asyncio.run(_unload([version.name for version in versions]))
     with ctx.store.write() as db:
         db.execute(delete(ModelVersion).where(theirs))
 
 
 async def _unload(names: list[str]) -> None:
-    if (settings := ModelSettings.load(settings_file())).url:
+    if (settings := ModelSettings.load()).url:
         async with Client(settings) as client:
             with suppress(Unavailable):  # A server that is down has forgotten them.
                 for name in names:

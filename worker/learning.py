@@ -4,11 +4,10 @@ import logging
 
 from bot.context import Context
 from model.client import Unavailable
-from store.settings import settings_file
+from settings.training import TrainSettings
 from training import replay
 from training.cycle import School
 from training.export import NoData
-from training.settings import TrainSettings
 from training.stage import Crashed
 from worker import stopping
 from worker.lease import Lease
@@ -35,5 +34,5 @@ def retry_open_goals(ctx: Context, lease: Lease) -> None:
 
 def intervals() -> dict[str, float]:
     """The seconds between steps, by kind."""
-    settings = TrainSettings.load(settings_file())
+    settings = TrainSettings.load()
     return {"train": settings.cycle_interval, "replay": settings.replay_interval}

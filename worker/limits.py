@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from store.settings import Settings
-from worker.scope import Scope
+from review.scope import Scope
+from settings.server import Settings
 from workspace.errors import Refused
 
 _HOLE = re.compile(rb"\b(?:sorry|admit)\b")

@@ -3,19 +3,18 @@
 import os
 from contextlib import AbstractAsyncContextManager
 
-from bot import plan
 from bot.context import Context
+from bot.publishing import plan
 from model import material
 from model.joining import joined
-from model.settings import ModelSettings
 from prover.options import Options
+from review.pipeline import Pipeline
+from settings.model import ModelSettings
 from store import models
 from store.learning import Audience
-from store.settings import settings_file
 from store.tables import Job
 from training.cycle import adapter
 from worker.memory import Memory
-from worker.pipeline import Pipeline
 
 
 def for_job(
@@ -38,5 +37,5 @@ def for_job(
     )
     with ctx.store.read() as db:
         version = models.for_job(db, job)
-    model = ModelSettings.load(settings_file())
+    model = ModelSettings.load()
     return joined(options, model, adapter=adapter(version), tenant=str(Audience.of(job)))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Self
 
 from bot.context import Context
-from bot.publish import Publisher
+from bot.publishing.publisher import Publisher
 from prover.document.model import Declaration
 from prover.options import Options
 from prover.results import Result

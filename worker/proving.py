@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from bot.config import ConfigError, RepoSettings
 from bot.context import Context
-from bot.outcome import Outcome
+from bot.publishing.outcome import Outcome
 from prover import files
 from prover.errors import InstallError
 from prover.lean import toolchain
@@ -19,6 +19,8 @@ from prover.lean.process import Limits
 from prover.lean.sandbox import bubblewrap
 from prover.results import FileReport
 from prover.run import may_have_holes
+from review.pipeline import Pipeline, Share, candidates
+from review.scope import Scope
 from store import jobs, sources, steps, verdicts
 from store.tables import Job, Queue, Step
 from worker import disk, limits, options, spreading, stopping
@@ -26,9 +28,7 @@ from worker.access import JobAccess
 from worker.broker import Broker
 from worker.lease import Lease
 from worker.memory import Memory
-from worker.pipeline import Pipeline, Share, candidates
 from worker.progress import Progress
-from worker.scope import Scope
 from workspace.checkout import Tree
 from workspace.diff import CONFIGURATION
 from workspace.errors import Refused

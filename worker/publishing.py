@@ -1,8 +1,8 @@
 """The steps that end a job by telling GitHub."""
 
 from bot.context import Context
-from bot.outcome import Outcome
-from bot.publish import Publisher
+from bot.publishing.outcome import Outcome
+from bot.publishing.publisher import Publisher
 from store import jobs, verdicts
 from store.tables import Job, JobState
 from worker.lease import Lease

@@ -8,10 +8,10 @@ from datetime import timedelta
 from sqlalchemy.orm import Session
 from structlog.contextvars import bound_contextvars
 
-from bot import triage
 from bot.context import Context
 from bot.github import Gone, RateLimited, Refused, Unavailable
-from bot.redeliver import redeliver
+from bot.webhooks import triage
+from bot.webhooks.redeliver import redeliver
 from prover.errors import LemmabotError
 from store import jobs, steps
 from store.columns import now

@@ -5,8 +5,8 @@ import socket
 from celery import signals
 
 from bot.context import Context
+from settings.server import Settings
 from store import steps
-from store.settings import Settings
 from store.tables import Queue
 from worker import learning, runner, stopping
 from worker.broker import Broker

@@ -12,8 +12,8 @@ from git import Git
 
 from prover.lean import lakefile
 from workspace.errors import Refused
+from workspace.folders import Shelf, remove
 from workspace.remotes import Remotes, git_in
-from workspace.shelf import Shelf, remove
 
 MAX_ENTRIES = 200_000
 MAX_SUBMODULES = 100

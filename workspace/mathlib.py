@@ -10,7 +10,7 @@ from pathlib import Path
 from prover.lean import toolchain
 from prover.lean.project import Runner
 from prover.lean.sandbox import Sandbox
-from workspace import dependencies, shelf
+from workspace import dependencies, folders
 from workspace.checkout import Mirrors
 from workspace.errors import FetchError
 from workspace.manifest import Manifest, Package
@@ -23,7 +23,7 @@ _PUBLISHED = ("+refs/heads/master:refs/heads/master", "+refs/tags/*:refs/tags/*"
 @dataclass(frozen=True, kw_only=True)
 class Mathlib:
     url: str
-    shelf: shelf.Shelf
+    shelf: folders.Shelf
     remotes: Remotes
     max_bytes: int
 
@@ -42,10 +42,10 @@ class Mathlib:
                 await self._download(package, clone, sandbox)
                 complete.touch()
             packages = project / manifest.packages_dir
-            shelf.copy(clone, packages / "mathlib")
+            folders.copy(clone, packages / "mathlib")
             for name, theirs in Manifest.read(clone).fetched.items():
                 if name in manifest.fetched and manifest.fetched[name].rev == theirs.rev:
-                    shelf.copy(entry / "packages" / name, packages / name)
+                    folders.copy(entry / "packages" / name, packages / name)
 
     @property
     def _anonymous(self) -> Remotes:
@@ -59,7 +59,7 @@ class Mathlib:
 
     async def _download(self, package: Package, clone: Path, sandbox: Sandbox) -> None:
         for leftover in clone.parent.iterdir():
-            shelf.remove(leftover)
+            folders.remove(leftover)
         dependencies.clone(package, clone, self._anonymous, max_bytes=self.max_bytes)
         await dependencies.fetch(clone, self._anonymous, max_bytes=self.max_bytes)
         online = Sandbox(
@@ -77,7 +77,7 @@ class Mathlib:
                 f"Mathlib's cache lacks {len(missing)} of the modules of {package.rev[:7]}, such "
                 f"as {missing[0]}. Try again later, or pin a revision that Mathlib's CI has built."
             )
-        shelf.remove(archives)
+        folders.remove(archives)
         if (own := clone / Manifest.read(clone).packages_dir).exists():
             own.rename(clone.parent / "packages")
 

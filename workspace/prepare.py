@@ -15,7 +15,7 @@ from prover.lean import toolchain
 from prover.lean.process import Limits
 from prover.lean.project import Runner
 from prover.lean.sandbox import Sandbox
-from workspace import checkout, dependencies, diff, manifest, shelf
+from workspace import checkout, dependencies, diff, folders, manifest
 from workspace.checkout import Mirrors, Tree
 from workspace.diff import Diff
 from workspace.errors import FetchError
@@ -49,7 +49,7 @@ class Workspace:
     """One job's folder, and the caches of its repository."""
 
     folder: Path
-    cache: shelf.Shelf
+    cache: folders.Shelf
     scope: str
     remotes: Remotes
     bwrap: Path
@@ -116,7 +116,7 @@ class Workspace:
             if cached := (entry / "built").exists():
                 for lake in sandbox.writable:
                     if (saved := _saved(entry / "built", lake.relative_to(head.root))).exists():
-                        shelf.copy(saved, lake)
+                        folders.copy(saved, lake)
         if not cached:
             await self.install(projects, sandbox, head.remotes)
         return sandbox

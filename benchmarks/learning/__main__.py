@@ -15,13 +15,14 @@ import torch
 
 from benchmarks.learning import report, specs
 from model.prompts import Mode, Prompts
-from model.settings import ModelSettings
 from prover.options import Options
 from prover.refuter import Trial
 from prover.results import Status
 from prover.search import checker
+from settings.model import ModelSettings
+from settings.server import Settings
+from settings.training import TrainSettings
 from store.learning import Audience
-from store.settings import Settings
 from training import rl, sft, weights
 from training.collect import collect
 from training.cycle import School
@@ -29,7 +30,6 @@ from training.dataset import GOAL, Folder, read_goals
 from training.lab import Lab
 from training.local import LocalSampler
 from training.reward import Judge
-from training.settings import TrainSettings
 
 SEEN, UNSEEN = list(specs.generate(84)), list(specs.generate(24, unseen=True))
 TRAIN = TrainSettings(

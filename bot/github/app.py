@@ -11,7 +11,8 @@ from jwt import InvalidKeyError
 from bot.github.api import Api
 from bot.github.errors import Gone, Refused, retried
 from bot.github.repo import Repo
-from store.settings import Settings, SettingsError
+from settings.base import SettingsError
+from settings.server import Settings
 
 TOKEN_MARGIN = timedelta(minutes=5)
 

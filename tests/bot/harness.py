@@ -4,16 +4,16 @@ import hashlib
 import re
 from pathlib import Path
 
-from bot import triage
 from bot.context import Context
-from bot.outcome import Outcome
-from bot.plan import holder
-from bot.publish import SUMMARY, Publisher
+from bot.publishing.outcome import Outcome
+from bot.publishing.plan import holder
+from bot.publishing.publisher import SUMMARY, Publisher
 from bot.web import create_app
+from bot.webhooks import triage
 from prover.results import Edit, FileReport, Result, Status
 from prover.search.proof import Helper, Lemma, Proof
+from settings.server import Settings
 from store import jobs, steps
-from store.settings import Settings
 from store.tables import JobState, Queue
 from tests.loopback import Server
 

@@ -6,8 +6,8 @@ from itertools import count
 import pytest
 
 from bot.github import Gone, RateLimited, Unavailable
-from bot.publish import Publisher
-from bot.redeliver import redeliver
+from bot.publishing.publisher import Publisher
+from bot.webhooks.redeliver import redeliver
 from tests.bot.harness import authors, specs, summary
 
 WRITES = [

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from bot.markdown import block, code, prose
-from bot.publish import Publisher
+from bot.publishing.publisher import Publisher
 from tests.bot.harness import specs
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])

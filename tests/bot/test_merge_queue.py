@@ -1,4 +1,4 @@
-from bot.outcome import Outcome
+from bot.publishing.outcome import Outcome
 from store import jobs
 from tests.bot.harness import results_for, specs
 

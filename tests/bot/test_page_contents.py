@@ -8,8 +8,8 @@ import pytest
 from pydantic import SecretStr
 from sqlalchemy import update
 
-from bot.outcome import Outcome
-from bot.plan import holder
+from bot.publishing.outcome import Outcome
+from bot.publishing.plan import holder
 from prover.results import FileReport, Status
 from store import health, jobs, verdicts
 from store.columns import now

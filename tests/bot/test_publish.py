@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from bot.config import PATH
-from bot.publish import Publisher
+from bot.publishing.publisher import Publisher
 from tests.bot.harness import authors, results_for, specs, summary, unresolved
 
 BOT = "lemmabot[bot]"

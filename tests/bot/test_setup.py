@@ -7,10 +7,11 @@ import pytest
 from typer.testing import CliRunner
 
 from bot.github import App
-from bot.register import Registration, create_app
+from bot.registration.manifest import Registration
+from bot.registration.web import create_app
 from cli.main import app as cli
 from prover.errors import InputError
-from store.settings import Settings
+from settings.server import Settings
 
 PUBLIC = "https://lemmabot.test"
 

@@ -8,8 +8,9 @@ from sqlalchemy import func, select
 from bot.github import App
 from bot.github.api import api_url
 from bot.web import create_app
-from bot.webhook import signed
-from store.settings import Settings, SettingsError
+from bot.webhooks.delivery import signed
+from settings.base import SettingsError
+from settings.server import Settings
 from store.tables import Step
 
 

@@ -8,9 +8,9 @@ import pytest
 
 from bot.config import RepoSettings
 from bot.links import job_url
-from bot.outcome import Outcome
-from bot.plan import holder
-from bot.review import markdown
+from bot.publishing.outcome import Outcome
+from bot.publishing.plan import holder
+from bot.publishing.summary import markdown
 from prover.document.prove import prove_file
 from prover.options import Options
 from store import verdicts

@@ -9,9 +9,9 @@ import pytest
 import typer
 
 from cli.main import COMMANDS, app
-from model.settings import ModelSettings
-from store.settings import Settings
-from training.settings import TrainSettings
+from settings.model import ModelSettings
+from settings.server import Settings
+from settings.training import TrainSettings
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

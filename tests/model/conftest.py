@@ -4,11 +4,11 @@ from model.checking import Exchange
 from model.client import Client
 from model.context import Background, Problem
 from model.policy import ModelPolicy
-from model.settings import ModelSettings
 from prover.document.elaborate import elaborate
 from prover.search.engine import Search
 from prover.search.proof import Lemma
 from prover.search.tree import Tree
+from settings.model import ModelSettings
 from tests.fake_vllm import FakeVllm
 from tests.model.specs import LISTS
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from model.joining import joined
-from model.settings import ModelSettings
 from prover.options import Options
 from prover.run import prove
+from settings.model import ModelSettings
 from tests.fake_vllm import FakeVllm
 
 

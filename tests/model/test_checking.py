@@ -6,10 +6,10 @@ from model import reading
 from model.checking import Draft
 from model.context import Background
 from model.joining import joined
-from model.settings import ModelSettings
 from prover.options import Options
 from prover.run import prove
 from prover.search.node import State
+from settings.model import ModelSettings
 from tests import projects
 from tests.fake_vllm import edit
 from tests.model.specs import DEFINITIONS, LISTS, LISTS_PROOF

@@ -15,11 +15,11 @@ import requests
 from model import material
 from model.client import Client
 from model.joining import joined
-from model.settings import DEFAULT_MODEL, ModelSettings
 from prover.builtin.policy import Builtin
 from prover.errors import InputError
 from prover.options import Options
 from prover.run import prove
+from settings.model import DEFAULT_MODEL, ModelSettings
 from store import verdicts
 from store.learning import Audience
 from tests import projects

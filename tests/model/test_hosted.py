@@ -12,7 +12,7 @@ import pytest
 from werkzeug.serving import make_server, make_ssl_devcert
 
 from model.client import Client, TooLong, Unavailable
-from model.settings import ModelSettings
+from settings.model import ModelSettings
 from tests.fake_vllm import FakeHosted, error
 from tests.loopback import Quiet
 from tests.model.specs import LISTS_PROOF

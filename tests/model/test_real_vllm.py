@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from model import serving
-from model.settings import ModelSettings
+from settings.model import ModelSettings
 
 # Prints the status of each route without the key, and of the model list with it.
 PROBE = """

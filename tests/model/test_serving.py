@@ -11,9 +11,9 @@ from uvicorn.middleware.wsgi import WSGIMiddleware
 
 from model import serving
 from model.guard.lemmabot_guard import OnlyTheApi
-from model.settings import DEFAULT_MODEL, ModelSettings
 from prover.errors import InputError
-from store.settings import Settings
+from settings.model import DEFAULT_MODEL, ModelSettings
+from settings.server import Settings
 
 CHAT = {"model": DEFAULT_MODEL, "messages": [{"role": "user", "content": "Hello."}]}
 

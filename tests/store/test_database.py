@@ -6,9 +6,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from prover.results import Status
+from settings.base import SettingsError
 from store import jobs, sources, verdicts
 from store.database import Store
-from store.settings import SettingsError
 from store.tables import Job
 from tests.store.rows import PROOF, add_job, attempt, report
 

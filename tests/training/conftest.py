@@ -2,15 +2,15 @@ import pytest
 import torch
 
 from benchmarks.learning import specs
-from model.settings import ModelSettings
 from prover.options import Options
+from settings.model import ModelSettings
+from settings.server import Settings
+from settings.training import TrainSettings
 from store.learning import Audience
-from store.settings import Settings
 from tests.training import tiny
 from training.collect import collect
 from training.cycle import School
 from training.lab import Lab
-from training.settings import TrainSettings
 
 SPECS = list(specs.generate(8))
 

@@ -2,17 +2,17 @@
 
 import shutil
 
-from model.settings import ModelSettings
 from prover.options import Options
+from settings.model import ModelSettings
+from settings.server import Settings
+from settings.training import TrainSettings
 from store import learning
 from store.learning import COLLECTED, Audience
-from store.settings import Settings
 from tests import projects
 from training.collect import collect
 from training.cycle import School
 from training.dataset import read_goals
 from training.replay import replay
-from training.settings import TrainSettings
 
 DOUBLE = "def double (n : Nat) := n + n\n"
 PROVED = """\

@@ -10,10 +10,10 @@ from transformers import AutoTokenizer
 from model import material
 from model.joining import joined
 from model.prompts import Mode, Prompts, transcript
-from model.settings import ModelSettings
 from prover.errors import InputError
 from prover.options import Options
 from prover.run import prove
+from settings.model import ModelSettings
 from tests.fake_vllm import FakeVllm, edit
 from tests.model.specs import LISTS, LISTS_PROOF
 from training import pairs, sft, stage

@@ -9,11 +9,11 @@ from benchmarks.learning import specs
 from model import prompts
 from model.checking import Draft, Exchange
 from model.joining import joined
-from model.settings import ModelSettings
 from prover.builtin.policy import Builtin
 from prover.options import Options
 from prover.search.node import State
 from prover.search.proof import Lemma
+from settings.model import ModelSettings
 from tests.fake_vllm import FakeVllm
 from tests.training.conftest import SPECS
 from training.dataset import read_goals

@@ -8,11 +8,11 @@ import pytest
 from typer.testing import CliRunner
 
 from cli.main import app
-from model.settings import ModelSettings
 from prover.errors import InputError
+from settings.model import ModelSettings
+from settings.server import Settings
 from store import models
 from store.learning import Audience
-from store.settings import Settings
 from store.tables import ModelState
 from tests.fake_vllm import FakeVllm
 from tests.store import rows

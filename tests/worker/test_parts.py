@@ -8,13 +8,14 @@ from datetime import timedelta
 
 from sqlalchemy import select, update
 
+from server import logs
+from settings.server import Settings
 from store import deliveries, retention, verdicts
 from store.columns import now
-from store.settings import Settings
 from store.tables import Delivery, StoredAttempt
 from tests.store.rows import add_job, attempt, report
 from tests.worker.deployment import LEMMABOT, Deployment
-from worker import logs, spreading
+from worker import spreading
 
 
 def test_every_file_is_in_one_part_and_small_families_stay_whole():

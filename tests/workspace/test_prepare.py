@@ -10,15 +10,15 @@ import pytest
 from bot.github import App
 from prover.lean.process import Limits
 from prover.lean.project import Runner
-from store.settings import Settings
+from settings.server import Settings
 from store.tables import Job
 from tests.fake_github.repos import Gitlink, Symlink
 from tests.projects import from_git, from_path, project
 from worker.access import JobAccess
 from workspace.errors import FetchError, Refused
+from workspace.folders import Shelf
 from workspace.prepare import Pull, Workspace
 from workspace.remotes import Remotes
-from workspace.shelf import Shelf
 
 BASE = project("App", {"Basic": "def one := 1\n"})
 

@@ -1,0 +1,1 @@
+"""What the bot tells GitHub: the commit, the review comments, the check and the summary."""

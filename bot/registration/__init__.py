@@ -1,0 +1,1 @@
+"""Registering the GitHub App, for `lemmabot setup`."""

@@ -1,0 +1,1 @@
+"""What GitHub tells the bot: receiving deliveries, and starting and stopping jobs for them."""

@@ -1,0 +1,1 @@
+"""The processes behind `serve`, `web`, `worker` and `beat`, and their log."""

@@ -1,0 +1,1 @@
+"""The operator's settings, from `LEMMABOT_*` variables and the settings file."""
