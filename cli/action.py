@@ -57,21 +57,20 @@ def review() -> None:
     command = [sys.executable, "-I", "-m", "cli", "review", "--json", f"--base={_input('base')}"]
     command += [f"--{name}={_input(name)}" for name in ("budget", "deadline") if _input(name)]
     who = {f"GIT_{role}_{k}": v for role in ("AUTHOR", "COMMITTER") for k, v in _IDENTITY.items()}
+    if _input("head"):
+        command.append("--commit")
+    saved = Path(os.environ["RUNNER_TEMP"], "lemmabot-report.json")
     with _at(_input("head")), _as_text():
-        command += ["--commit"] if _input("head") else []
-        done = subprocess.run(command, env=who | os.environ, capture_output=True, encoding="utf-8")
-        print(done.stderr, end="")
-        if not done.stdout:
-            _summarise(f"### lemmabot: Could not finish\n\n{block(done.stderr[-4000:], 'text')}\n")
-            raise InputError(done.stderr.strip().rpartition("\n")[2].removeprefix("lemmabot: "))
-        report = json.loads(done.stdout)
+        errors = _run(command, env=who | os.environ, output=saved)
+        if not (printed := saved.read_bytes()):
+            _summarise(f"### lemmabot: Could not finish\n\n{block(errors[-4000:], 'text')}\n")
+            raise InputError(errors.strip().rpartition("\n")[2].removeprefix("lemmabot: "))
+        report = json.loads(printed)
         print(report["summary"])
     _summarise(report["summary"])
     for each in report["annotations"]:
         where = {"file": each["path"], "line": each["start_line"], "title": each["title"]}
         _command(_LEVELS[each["annotation_level"]], each["message"], **where)
-    saved = Path(os.environ["RUNNER_TEMP"], "lemmabot-report.json")
-    saved.write_text(done.stdout, "utf-8")
     cached = Path(os.environ["LEMMABOT_CACHE_DIR"], "bridges").exists()
     _output(conclusion=report["conclusion"], commit=report["commit"] or "", report=str(saved))
     _output(cached=str(cached).lower())
@@ -92,6 +91,22 @@ def finish() -> None:
             raise InputError(f"The proofs were not pushed. {advice}{error.stderr}") from None
     if _input("conclusion") not in ("success", "neutral"):
         raise InputError("The check fails. The job's summary says why.")
+
+
+def _run(command: list[str], *, env: dict[str, str], output: Path) -> str:
+    """Run `command` into `output`. Its standard error is printed as it comes, and returned."""
+    lines = []
+    with (
+        output.open("wb") as out,
+        subprocess.Popen(
+            command, env=env, stdout=out, stderr=subprocess.PIPE, encoding="utf-8"
+        ) as process,
+    ):
+        assert process.stderr
+        for line in process.stderr:
+            print(line, end="", flush=True)
+            lines.append(line)
+    return "".join(lines)
 
 
 @contextlib.contextmanager

@@ -1,4 +1,4 @@
-"""A run of the prover at a terminal: live progress, and what Ctrl-C means."""
+"""Showing a run's progress on standard error, and handling Ctrl-C."""
 
 import asyncio
 import contextlib
@@ -13,7 +13,7 @@ from pathlib import Path
 from cli import flags
 from prover.errors import InputError
 from prover.options import Options
-from prover.results import Event, Started
+from prover.results import Event, Result, Started
 from prover.run import Activity, Found, Report, prove
 from prover.run.report import Listener
 
@@ -64,20 +64,30 @@ def interruptible() -> Iterator[asyncio.Event]:
 
 
 @contextlib.contextmanager
-def progress(on_found: Callable[[Found], None]) -> Iterator[Listener]:
-    """A listener that shows progress on standard error. `on_found` may print."""
-    with _drawn(on_found) if sys.stderr.isatty() else _logged(on_found) as listen:
+def progress(on_found: Callable[[Found], None], *, root: Path | None = None) -> Iterator[Listener]:
+    """A listener that shows progress on standard error. `on_found` may print.
+
+    If `root` is given, every file lies under it and is named from there.
+    """
+
+    def place(event: Event) -> str:
+        return f"{event.file.relative_to(root) if root else event.file}:{event.line}"
+
+    display = _drawn if sys.stderr.isatty() else _logged
+    with display(on_found, place) as listen:
         yield listen
 
 
 @contextlib.contextmanager
-def _logged(on_found: Callable[[Found], None]) -> Iterator[Listener]:
-    """Says nothing until importers are built, and then a line every few seconds."""
+def _logged(on_found: Callable[[Found], None], place: Callable[[Event], str]) -> Iterator[Listener]:
+    """Print a line for each result and, while importers are built, one every few seconds."""
     due = math.inf
 
     def listen(event: Event | Activity | Found) -> None:
         nonlocal due
-        if isinstance(event, Found):
+        if isinstance(event, Result):
+            print(f"{event.status:8} {event.declaration}  ({place(event)})", file=sys.stderr)
+        elif isinstance(event, Found):
             on_found(event)
             due = 0
         elif isinstance(event, Activity) and time.monotonic() >= due:
@@ -88,8 +98,8 @@ def _logged(on_found: Callable[[Found], None]) -> Iterator[Listener]:
 
 
 @contextlib.contextmanager
-def _drawn(on_found: Callable[[Found], None]) -> Iterator[Listener]:
-    """Draws on a terminal, and leaves nothing there."""
+def _drawn(on_found: Callable[[Found], None], place: Callable[[Event], str]) -> Iterator[Listener]:
+    """Draw the declarations in hand on the terminal, and erase them at the end."""
     from collections import Counter
 
     from rich.console import Console
@@ -112,7 +122,7 @@ def _drawn(on_found: Callable[[Found], None]) -> Iterator[Listener]:
         elif (row := rows.pop((event.file, event.line), None)) is not None:
             display.remove_task(row)
         if isinstance(event, Started):
-            label = f"  {event.declaration}  {event.file}:{event.line}"
+            label = f"  {event.declaration}  {place(event)}"
             rows[event.file, event.line] = display.add_task(label)
             if len(rows) > _ROWS:
                 display.remove_task(rows.pop(next(iter(rows))))

@@ -67,7 +67,9 @@ def review(
     async def examine() -> tuple[Outcome, Report]:
         with (
             interruptible() as stop,
-            progress(lambda found: show.print_diff(found.files, err=True)) as listen,
+            progress(
+                lambda found: show.print_diff(found.files, err=True), root=scope.root
+            ) as listen,
         ):
             async with (
                 Pipeline.open(scope, names=options.only) as pipeline,

@@ -129,6 +129,7 @@ def test_it_commits_proofs_when_asked_and_leaves_the_checkout_as_it_was(repo, tm
     assert "sorry" not in repo.read("A.lean", branch)
     assert repo.git("rev-parse", f"{branch}^").strip() == pull.head
     assert "**Proved** and committed" in run.summary
+    assert "\nproved   easy  (A.lean:1)\n" in run.log
     assert (run.git("rev-parse", "HEAD"), run.git("status", "--porcelain")) == (run.merge, "")
 
 

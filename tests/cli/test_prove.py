@@ -82,6 +82,17 @@ def test_ctrl_c_at_a_terminal_keeps_proofs_and_leaves_no_process(start, write_tr
     assert family and not any(child.is_running() for child in family)
 
 
+def test_without_a_terminal_each_result_is_printed_as_it_comes(start, write_tree):
+    write_tree({"A.lean": EASY + "\n" + HARD})
+    with start("prove", "A.lean", "--json", "--budget", 600, "--jobs", 1) as process:
+        first = process.stderr.readline()
+        still_searching = process.poll() is None
+        process.send_signal(signal.SIGINT)
+        out = process.communicate()[0]
+    assert first == "proved   easy  (A.lean:1)\n" and still_searching
+    assert json.loads(out)["results"][0]["status"] == "proved"
+
+
 def test_holes_that_lean_cannot_read_are_not_taken_for_success(lemmabot, tmp_path):
     (tmp_path / "A.lean").write_bytes(b"def a := 1\r\rtheorem t : True := by\r  sorry\r")
     status, out, _ = lemmabot("prove", "A.lean", "--json")

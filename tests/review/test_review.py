@@ -31,6 +31,7 @@ def test_it_reviews_what_is_on_disk_and_changes_nothing(clone):
     assert done.returncode == 1, done.stderr
     assert "`easy`" in done.stdout and "`wrong` (`App/New.lean:1`)" in done.stdout
     assert "`old`" not in done.stdout
+    assert "refuted  wrong  (App/New.lean:1)" in done.stderr.splitlines()
     assert run(clone, "git", "status", "--porcelain").stdout == "?? App/New.lean\n"
     assert "App/New.lean has changes" in run(clone, *LEMMABOT, "review", "--commit").stderr
 
