@@ -80,10 +80,6 @@ def fail(db: Session, job_id: int, reason: str) -> None:
         steps.add_for(db, db.get_one(Job, job_id), "fail", Queue.QUICK)
 
 
-def set_published(db: Session, job_id: int, published: dict[str, Any]) -> None:
-    db.execute(update(Job).where(Job.id == job_id).values(published=published))
-
-
 def mark_merged(db: Session, repository_id: int, number: int, head_sha: str) -> None:
     """Record a merge. A fork's earlier commits were not what the maintainers accepted."""
     pull = update(Job).where(Job.repository_id == repository_id, Job.number == number)

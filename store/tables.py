@@ -9,6 +9,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from prover.results import Status
 from store.columns import Array, Created, Id, Object, Table
+from store.published import Published, PublishedColumn
 
 JobId = Annotated[int, mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"))]
 
@@ -79,8 +80,7 @@ class Job(Table):
     """Sentences for the summary, about the run as a whole."""
     built: Mapped[Array] = mapped_column(deferred=True)
     """The affected files that have no `Report`, since they have no hole and Lake builds them."""
-    published: Mapped[Object]
-    """The publisher's record of what it did."""
+    published: Mapped[Published] = mapped_column(PublishedColumn, default=Published())
     created_at: Mapped[Created] = mapped_column(index=True)
     started_at: Mapped[datetime | None]
     finished_at: Mapped[datetime | None]

@@ -23,7 +23,7 @@ def for_job(
     """With the model that serves the job's repository, if a server is set."""
     settings = ctx.settings
     cores = len(os.sched_getaffinity(0))
-    using = job.published.get("using")
+    using = job.published.using
     options = Options(
         budget=pipeline.scope.settings.budget,
         deadline=settings.max_search_seconds,

@@ -72,12 +72,11 @@ def _verdict(db: Session, job: Job, verdict: Verdict) -> dict[str, Any]:
 
 def _withheld(job: Job, verdict: Verdict) -> str | None:
     """Why its proof was not committed, if the publisher has said."""
-    reasons: dict[str, str] = job.published.get("withheld", {})
-    return reasons.get(f"{verdict.file}:{verdict.line}")
+    return job.published.withheld.get(f"{verdict.file}:{verdict.line}")
 
 
 def _is_committed(job: Job, verdict: Verdict) -> bool:
-    in_commit = job.published.get("commit") and verdict.key in job.published.get("keys", ())
+    in_commit = job.published.commit and verdict.key in job.published.keys
     return bool(in_commit) and not _withheld(job, verdict)
 
 

@@ -1,52 +1,62 @@
 """The bot's one commit for a job, and how it is recognised afterwards.
 
-`Job.published` holds what the job means to commit before it does so: `blobs`, the files' ids, and
-`keys`, the goals that they prove. It gains `commit` once GitHub has confirmed it. So a commit is
-known as the bot's own even if the reply was lost, and one that a person has amended is not.
+The job stores the ids of the files that it means to commit before it commits them. So a commit is
+known as the bot's own even if GitHub's reply was lost, and one that a person has amended is not.
 """
 
-from typing import Any
+from collections.abc import Callable
+from dataclasses import replace
 
 from bot.github import Refused, Repo, Unavailable, retried
 from bot.github.repo import blob_id
 from bot.publishing.plan import Kind, Plan
 from store import jobs
 from store.database import Store
+from store.published import Published
 from store.tables import Job
+
+MAX_LISTED_FILES = 300
+"""GitHub lists no more of a commit's files."""
 
 
 class HeadMoved(Exception):
     """Somebody else has pushed to the branch."""
 
 
-def record(store: Store, job: Job, **facts: Any) -> None:
+def record(store: Store, job: Job, change: Callable[[Published], Published]) -> None:
+    """Apply `change` to the job's stored `published`, and give `job` the result."""
     with store.write() as db:
         if stored := jobs.lock(db, job.id):
-            job.published = stored.published = stored.published | facts
+            job.published = stored.published = change(stored.published)
 
 
 def made_by(repo: Repo, job: Job, sha: str) -> bool:
-    if known := job.published.get("commit"):
-        return bool(known == sha)
-    if sha == job.head_sha or not (meant := job.published.get("blobs")):
+    """Whether `sha` is the commit that `job` made."""
+    if job.published.commit:
+        return job.published.commit == sha
+    if sha == job.head_sha or not (meant := job.published.blobs):
         return False
     parents, blobs = repo.changes(sha)
-    all_listed = len(blobs) == min(len(meant), 300)
+    all_listed = len(blobs) == min(len(meant), MAX_LISTED_FILES)
     return parents == [job.head_sha] and all_listed and blobs.items() <= meant.items()
 
 
 @retried
 def commit(store: Store, repo: Repo, job: Job, plan: Plan) -> str:
-    """Commit on the job's head, or find that commit if it is there. May raise `Refused`."""
-    first_try = not job.published.get("blobs")
+    """Commit on the job's head, or find that commit if it is there, and return its SHA.
+
+    Raises `HeadMoved` if somebody else has pushed, and `Refused` if GitHub takes no commit.
+    """
+    first_try = not job.published.blobs
     if first_try:
         blobs = {path: blob_id(text) for path, text in plan.texts.items()}
-        record(store, job, blobs=blobs, keys=[f.result.key for f in plan.of(Kind.COMMITTED)])
+        keys = tuple(finding.result.key for finding in plan.of(Kind.COMMITTED))
+        record(store, job, lambda old: replace(old, blobs=blobs, keys=keys))
     try:
         sha = repo.commit(job.head_ref, job.head_sha, plan.message, plan.texts)
     except Refused as error:
         if first_try or error.kind != "STALE_DATA":
-            record(store, job, blobs={}, keys=[])
+            record(store, job, lambda old: replace(old, blobs={}, keys=()))
         if error.kind != "STALE_DATA":
             raise
         sha = repo.pull(job.number).head_sha
@@ -54,5 +64,5 @@ def commit(store: Store, repo: Repo, job: Job, plan: Plan) -> str:
             raise Unavailable("GitHub does not show the branch's new head yet.") from None
         if not made_by(repo, job, sha):
             raise HeadMoved from None
-    record(store, job, commit=sha)
+    record(store, job, lambda old: replace(old, commit=sha))
     return sha

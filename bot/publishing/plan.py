@@ -88,7 +88,7 @@ class Rules:
 
     @classmethod
     def of(cls, job: "Job") -> "Rules":
-        reverted = frozenset(job.published.get("earlier", ()))
+        reverted = frozenset(job.published.earlier)
         return cls(RepoSettings.model_validate(job.settings), reverted)
 
     def objection(self, result: Result) -> str | None:

@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 
 from bot import links
@@ -78,7 +79,7 @@ class Publisher:
 
     def catch_up(self) -> None:
         """Bring the check in line with the job, which a crash may have kept it from."""
-        if self.job.published.get("closed"):
+        if self.job.published.closed:
             return
         if self.job.state is JobState.CANCELLED:
             self.cancel(self.job.error or "")
@@ -136,7 +137,11 @@ class Publisher:
             self._check(checked).complete(title, text, decided.conclusion, notes)
         offered = decided.of(Kind.OFFERED)
         withheld = {f"{f.path}:{f.result.line}": f.why or decided.obstacle for f in offered}
-        record(self.ctx.store, job, conclusion=decided.conclusion, withheld=withheld)
+        record(
+            self.ctx.store,
+            job,
+            lambda old: replace(old, conclusion=decided.conclusion, withheld=withheld),
+        )
         return title, text
 
     @retried
@@ -157,10 +162,10 @@ class Publisher:
         if reason := reason_to_stop(pull):
             raise _Overtaken(reason)
         if made_by(self.repo, job, pull.head_sha):
-            record(self.ctx.store, job, commit=pull.head_sha)
+            record(self.ctx.store, job, lambda old: replace(old, commit=pull.head_sha))
         elif pull.head_sha != job.head_sha:
             raise _Overtaken(SUPERSEDED)
-        if made := job.published.get("commit"):
+        if made := job.published.commit:
             return decide(), made
         decided = decide(obstacle=_obstacle(job))
         if not decided.texts:
@@ -176,13 +181,13 @@ class Publisher:
         return checks.Check(self.repo, self.job.id, sha or self.job.head_sha, url=self.url)
 
     def _close(self, title: str, text: str, conclusion: str) -> None:
-        for sha in filter(None, (self.job.published.get("commit"), self.job.head_sha)):
+        for sha in filter(None, (self.job.published.commit, self.job.head_sha)):
             try:
                 self._check(sha).complete(title, text, conclusion)
             except Refused as error:
                 if error.status != 422:  # A force-push can leave no such commit.
                     raise
-        record(self.ctx.store, self.job, closed=True)
+        record(self.ctx.store, self.job, lambda old: replace(old, closed=True))
 
     def _footer(self, decided: Plan) -> str:
         parts = [f"For {self.job.head_sha[:7]}"]
@@ -219,6 +224,6 @@ def _unless_refused(what: str) -> Iterator[None]:
 def _obstacle(job: Job) -> str | None:
     if job.fork:
         return "the branch is in a fork"
-    if job.published.get("on_own_commit"):
+    if job.published.on_own_commit:
         return "the last commit is already lemmabot's"
     return None

@@ -1,6 +1,7 @@
 """Checks for a merge queue's commits. A required check that never comes would block the queue."""
 
 import re
+from dataclasses import replace
 
 from sqlalchemy.orm import Session
 
@@ -24,7 +25,7 @@ def follow(ctx: Context, event: Event, origin: str) -> None:
             if newest is None or job.id < newest:
                 jobs.cancel(db, job.id, reason)
             if newest is None:
-                job.published = job.published | {"left": True}
+                job.published = replace(job.published, left=True)
         history = jobs.of_group(db, event.repository_id, event.head_sha)
     for job in history:
         Publisher(ctx, job, repo=repo).catch_up()
@@ -59,6 +60,6 @@ def _people(db: Session, event: Event) -> list[str]:
     named = _PULL.search(event.head_ref)
     own = jobs.of_pull(db, event.repository_id, int(named[1])) if named else []
     ahead = jobs.of_group(db, event.repository_id, event.base_sha)
-    waiting = [job for job in ahead if not job.published.get("left")]
+    waiting = [job for job in ahead if not job.published.left]
     people = {login for job in (*own, *waiting) for login in job.people}
     return sorted(people or {event.sender})

@@ -13,6 +13,7 @@ from bot.publishing.commit import made_by
 from bot.publishing.publisher import SUPERSEDED, Publisher, reason_to_stop
 from bot.webhooks.events import Event
 from store import jobs, steps
+from store.published import Published
 from store.tables import ACTIVE, Job, JobState
 
 STOPPED = "Stopped by `/lemmabot stop`."
@@ -47,7 +48,7 @@ class Schedule:
         last = history[-1] if history else None
         settings = self._settings()
         unwanted = pull.draft and not (isinstance(settings, RepoSettings) and settings.drafts)
-        if last and self._covers(last) and (not unwanted or last.published.get("asked")):
+        if last and self._covers(last) and (not unwanted or last.published.asked):
             self._update_checks()
         elif unwanted:
             self.stop("The pull request is a draft.")
@@ -78,7 +79,7 @@ class Schedule:
     def _sees(self, job: Job) -> bool:
         """Whether the head is where `job` leaves the branch."""
         if job.head_sha == self.pull.head_sha:
-            return not job.published.get("commit")
+            return not job.published.commit
         return made_by(self.repo, job, self.pull.head_sha)
 
     def _people(self) -> set[str]:
@@ -98,7 +99,7 @@ class Schedule:
 
     def _searched(self, history: Sequence[Job]) -> str:
         """The last commit of the branch that is a person's."""
-        ours = (job for job in history if job.published.get("commit") == self.pull.head_sha)
+        ours = (job for job in history if job.published.commit == self.pull.head_sha)
         return next((job.head_sha for job in ours), self.pull.head_sha)
 
     def _start(
@@ -111,7 +112,7 @@ class Schedule:
         on_own_commit: bool = False,
     ) -> None:
         pull, history = self.pull, self.history()
-        earlier = sorted({key for job in history for key in job.published.get("keys", ())})
+        earlier = sorted({key for job in history for key in job.published.keys})
         people = sorted(self._people())
         with self.ctx.store.write() as db:
             job = add_job(
@@ -133,12 +134,9 @@ class Schedule:
                 base_ref=pull.base_ref,
                 only=only,
                 fresh=asked,
-                published={
-                    "earlier": earlier,
-                    "asked": asked,
-                    "using": using,
-                    "on_own_commit": on_own_commit,
-                },
+                published=Published(
+                    earlier=tuple(earlier), asked=asked, using=using, on_own_commit=on_own_commit
+                ),
             )
             for old in history:
                 if old.id < job.id and old.state in ACTIVE:

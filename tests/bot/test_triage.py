@@ -84,7 +84,7 @@ def test_a_command_can_name_lemmas_to_use(bot, pull):
     pull.comment("/lemmabot prove `t` using `foo`, Bar.baz")
     bot.triage()
     job = bot.jobs(pull)[-1]
-    assert (job.only, job.published["using"]) == ("t", "`foo`, Bar.baz")
+    assert (job.only, job.published.using) == ("t", "`foo`, Bar.baz")
 
 
 def test_each_retry_has_a_larger_budget_up_to_the_cap(bot, pull):

@@ -1,5 +1,6 @@
 """A database at revision 0001 opens whole."""
 
+from dataclasses import replace
 from datetime import datetime
 from importlib.resources import files
 
@@ -9,6 +10,7 @@ from alembic import command, config
 from prover.results import Edit
 from store import jobs, stats, verdicts
 from store.database import Store
+from store.published import Published
 from tests.store.rows import add_job, attempt, report
 
 THEN = datetime(2026, 1, 1)
@@ -33,6 +35,16 @@ DETAIL = {
 VERDICT = {"job_id": 1, "file": "A.lean", "line": 1, "key": "k", "seconds": 1.0, "detail": DETAIL}
 VERDICT |= {"trees": [{"id": 0}], "created_at": THEN}
 REPORT = {"job_id": 1, "after": b"after", "hunks": [[1, 2]]}
+# Every key that the first release wrote.
+PUBLISHED = {
+    "earlier": ["j"],
+    "asked": True,
+    "on_own_commit": True,
+    "blobs": {"A.lean": "b"},
+    "keys": ["k"],
+    "commit": "c",
+    "closed": True,
+}
 ROWS = {
     "jobs": [
         {
@@ -47,7 +59,7 @@ ROWS = {
             "settings": {"budget": 60},
             "state": "done",
             "notes": ["A note."],
-            "published": {"commit": "c"},
+            "published": PUBLISHED,
             "created_at": THEN,
         }
     ],
@@ -112,6 +124,13 @@ def test_rows_of_the_first_revision_keep_their_values_and_are_accounted_for(data
         assert stats.tallies(db, [1])[1].text == tally
         assert (jobs.get(db, 1).built, jobs.get(db, 1).merge_group) == ([], False)
         assert verdicts.recall(db, 10, "k")[0].script == "trivial"
+        job = jobs.latest(db, 10, "c")
+        assert job.published == Published(**PUBLISHED | {"earlier": ("j",), "keys": ("k",)})
+        job.published = replace(job.published, conclusion="success")
         verdicts.save(db, add_job(db), report(attempts=[attempt(move="close")]))
         assert [verdicts.attempts(db, id)[0].move for id in (1, 4)] == ["", "close"]
+    with store.read() as db:
+        column = sa.select(first.tables["jobs"].c.published).order_by("id")
+        assert db.scalars(column).all() == [PUBLISHED | {"conclusion": "success"}, {}]
+        assert jobs.get(db, 2).published == Published()
     store.close()
