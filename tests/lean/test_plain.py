@@ -238,14 +238,16 @@ async def test_imports_that_do_not_load_are_an_input_error(plain_file):
         await prove_file(plain_file("import Nowhere\nexample : True := sorry\n"), Options())
 
 
-async def test_a_module_gets_its_imports_and_options_in_the_sandbox(
+async def test_a_module_gets_its_imports_options_and_included_files_in_the_sandbox(
     write_tree, bwrap, runner, monkeypatch
 ):
     monkeypatch.setenv("LEMMABOT_BRIDGE", "off")
     config = 'name = "p"\n[leanOptions]\nautoImplicit = false\n[[lean_lib]]\nname = "P"\n'
     text = "import P.A\ntheorem t : two = 2 := sorry\ntheorem u : n + 0 = n := sorry\n"
+    text += 'def words := include_str "words.txt"\n'
     below = "def two := 2\ntheorem two_pos : 0 < two := by decide\n"
-    root = write_tree({"lakefile.toml": config, "P/A.lean": below, "P/B.lean": text})
+    tree = {"lakefile.toml": config, "P/A.lean": below, "P/B.lean": text, "P/words.txt": "Words"}
+    root = write_tree(tree)
     project = await lake.Project.load(root, sandbox=Sandbox(bwrap=bwrap, root=root))
     file = root / "P/B.lean"
     setup = await lake.setup(project.runner, file)

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from subprocess import PIPE
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -75,13 +76,16 @@ class Lean:
         """Elaborate all of `text` in a new process, as a build does."""
         file = self._folder() / "Checked.lean"
         file.write_text(text, "utf-8")
-        whole = "importArts" in self.setup
-        flags = [f"--setup={self._folder() / 'setup.json'}"] if whole else self._flags()
-        command = self._make_command(["--json", *flags, file], self._folder(), {})
+        arguments: list[str | Path] = [*self._flags(), file]
+        if "importArts" in self.setup:
+            # Lean takes the text for that of the real file, next to which `include_str` looks.
+            setup = self._folder() / "setup.json"
+            arguments = [f"--setup={setup}", "--stdin", Path(self.path).resolve()]
+        command = self._make_command(["--json", *arguments], self._folder(), {})
         command = replace(command, limits=replace(command.limits, seconds=seconds))
-        with self._starting:
+        with self._starting, file.open("rb") as stream:
             self._check_alive()
-            child = self._batch = Child(command, keep=64 * 2**20)
+            child = self._batch = Child(command, keep=64 * 2**20, stdio=(stream.fileno(), PIPE))
         finished = child.finished.result()
         said = from_output(finished.stdout, text)
         failed = any(message.severity == "error" for message in said)
