@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -20,14 +21,14 @@ ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 EASY = "theorem easy (a b : Nat) : a + b = b + a := by\n  sorry\n"
 
 
-async def test_actionlint_accepts_the_steps_and_the_workflow_in_the_manual(tmp_path):
+async def test_actionlint_accepts_the_steps_our_workflows_and_the_one_in_the_manual(tmp_path):
     """It reads no steps of an action, so they are given to it as a workflow's."""
     inputs = {name: {"type": "string"} for name in ACTION["inputs"]}
     outputs = {name: output["value"] for name, output in ACTION["outputs"].items()}
     job = {"runs-on": "ubuntu-latest", "outputs": outputs, "steps": ACTION["runs"]["steps"]}
     steps = {"on": {"workflow_call": {"inputs": inputs}}, "jobs": {"steps": job}}
     shown = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/action.md").read_text(), re.S)[1]
-    (workflows := tmp_path / ".github/workflows").mkdir(parents=True)
+    workflows = shutil.copytree(ROOT / ".github/workflows", tmp_path / ".github/workflows")
     (workflows / "steps.yml").write_text(yaml.safe_dump(steps))
     (workflows / "shown.yml").write_text(shown.replace("OWNER/lemmabot@main", "./"))
     (tmp_path / "action.yml").write_text((ROOT / "action.yml").read_text())

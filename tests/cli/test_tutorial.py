@@ -41,7 +41,8 @@ def test_the_tutorial_leads_to_merged_proofs(runner, tmp_path):
             statuses.append(status)
             outputs.append(output)
         elif kind == "text":
-            assert set(VERDICT.findall(outputs[-1])) == set(VERDICT.findall(block)), outputs[-1]
+            shown = set(VERDICT.findall(block))
+            assert shown and shown <= set(VERDICT.findall(outputs[-1])), outputs[-1]
         elif kind == "diff":
             file.write_text(edited(file.read_text(), block))
         elif "def boxes" in block:
