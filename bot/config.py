@@ -45,6 +45,7 @@ class RepoSettings(BaseModel):
     fail_on: Annotated[list[Literal["refuted", "open"]], OneOrMore] = ["refuted"]
 
     def covers(self, path: str) -> bool:
+        """Whether `paths` includes the file, given from the repository's root."""
         return self._patterns.match_file(path)
 
     @cached_property
@@ -115,7 +116,7 @@ def _matches(pattern: str, names: Collection[str]) -> bool:
 
 
 def _respelt(pattern: str) -> list[str]:
-    """What may be meant by a list in one string, by backslashes, or by the name of a module."""
+    """The patterns that may be meant by several in one string, by backslashes or by a module."""
     guesses: list[str] = []
     for part in filter(None, re.split(r"[,;\s]+", pattern.replace("\\", "/"))):
         dotted = re.sub(r"\.[*+]$", "", part).replace(".", "/")
@@ -125,6 +126,7 @@ def _respelt(pattern: str) -> list[str]:
 
 
 def fetch(repo: "Repo", ref: str) -> RepoSettings:
+    """The settings on the branch `ref`, or the defaults if it has none. Raises `ConfigError`."""
     for path in PATHS:
         if (file := repo.contents(path, ref)) is None:
             continue
@@ -136,6 +138,7 @@ def fetch(repo: "Repo", ref: str) -> RepoSettings:
 
 
 def parse(content: bytes, path: str = PATH) -> RepoSettings:
+    """Read a settings file. Raises `ConfigError`, whose message calls the file `path`."""
     _check_size(len(content), path)
     try:
         lines = _key_lines(yaml.compose(content, yaml.SafeLoader), path)
@@ -160,6 +163,7 @@ def _check_size(size: int, path: str) -> None:
 
 
 def _key_lines(root: Any, path: str) -> dict[str, int]:
+    """The line of each key. Raises `ConfigError` for a repeated key, which YAML would allow."""
     if root is None or root.tag == "tag:yaml.org,2002:null":
         return {}
     if root.tag != "tag:yaml.org,2002:map":

@@ -1,4 +1,4 @@
-"""What every part of the bot works with."""
+"""The settings, the database and the GitHub client, which every part of the bot needs."""
 
 from dataclasses import dataclass
 from functools import cached_property

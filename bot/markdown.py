@@ -15,11 +15,13 @@ PLAIN = re.compile(
 
 
 def clip(text: str, limit: int) -> str:
+    """At most `limit` characters of `text`, with the unsafe ones replaced."""
     text = UNSAFE.sub("\N{REPLACEMENT CHARACTER}", text[: 2 * limit + 2].replace("\r\n", "\n"))
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
 def fence_for(text: str, at_least: int) -> str:
+    """A run of backticks that is longer than any in `text`."""
     longest = max(map(len, re.findall("`+", text)), default=0)
     return "`" * max(longest + 1, at_least)
 
@@ -32,10 +34,12 @@ def code(text: str, limit: int = 200) -> str:
 
 
 def block(text: str, language: str = "lean", limit: int = 4000) -> str:
+    """A code block, cut to `limit` characters."""
     return verbatim(clip(text, limit), language)
 
 
 def verbatim(text: str, language: str) -> str:
+    """A code block that holds `text` unchanged, as a suggestion must."""
     fence = fence_for(text, 3)
     return f"{fence}{language}\n{text}\n{fence}"
 
@@ -52,6 +56,7 @@ def prose(sentence: str, limit: int = 1500) -> str:
 
 
 def details(summary: str, body: str, *, fold: bool) -> str:
+    """`body` under a heading. With `fold`, it is hidden until the reader clicks the heading."""
     if not fold:
         return f"{summary}:\n\n{body}"
     return f"<details><summary>{summary}</summary>\n\n{body}\n\n</details>"
@@ -62,6 +67,7 @@ def count(number: int, noun: str) -> str:
 
 
 def names(items: Iterable[str], at_most: int = 12) -> str:
+    """The first `at_most` items as code spans, and how many more there are."""
     items = list(items)
     rest = f" and {len(items) - at_most} more" if len(items) > at_most else ""
     return ", ".join(map(code, items[:at_most])) + rest

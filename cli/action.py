@@ -43,12 +43,10 @@ def fetch() -> None:
         # Under `pull_request_target`, a fork's code would run beside the repository's secrets.
         raise InputError(f"lemmabot runs on `pull_request` and `merge_group`, not on `{name}`.")
     shallow = git.rev_parse("--is-shallow-repository") == "true"
-    refs = [
-        f"+refs/heads/{branch}:refs/lemmabot/base",
-        git.rev_parse("HEAD"),
-        *filter(None, [head]),
-    ]
-    git.fetch("--quiet", "--no-tags", *(["--unshallow"] if shallow else []), "origin", *refs)
+    refs = [f"+refs/heads/{branch}:refs/lemmabot/base", git.rev_parse("HEAD")]
+    if head:
+        refs.append(head)
+    git.fetch("--quiet", "--no-tags", "origin", *refs, unshallow=shallow)
     _output(base=git.rev_parse("refs/lemmabot/base"), head=head, key=_cache_key(git))
 
 
@@ -116,9 +114,8 @@ def _at(commit: str) -> Iterator[None]:
         yield
         return
     git = _git(token=False)
-    before = git.symbolic_ref("-q", "--short", "HEAD", with_exceptions=False) or git.rev_parse(
-        "HEAD"
-    )
+    branch = git.symbolic_ref("-q", "--short", "HEAD", with_exceptions=False)
+    before = branch or git.rev_parse("HEAD")
     git.checkout("--quiet", "--detach", commit)
     try:
         yield
@@ -128,7 +125,7 @@ def _at(commit: str) -> Iterator[None]:
 
 @contextlib.contextmanager
 def _as_text() -> Iterator[None]:
-    """The runner takes nothing that is printed meanwhile for a command."""
+    """Keep the runner from obeying `::command::` lines in what is printed inside the block."""
     word = secrets.token_hex(16)
     print(f"::stop-commands::{word}", flush=True)
     try:
@@ -138,6 +135,8 @@ def _as_text() -> Iterator[None]:
 
 
 def _command(name: str, message: str, **properties: object) -> None:
+    """Print a workflow command, such as an annotation, with its text escaped."""
+
     def escape(text: object, special: str) -> str:
         return "".join(f"%{ord(c):02X}" if c in special else c for c in str(text))
 
@@ -147,7 +146,7 @@ def _command(name: str, message: str, **properties: object) -> None:
 
 
 def _git(*, token: bool) -> Git:
-    """The token goes in variables, so that it is neither on disk nor in a command line."""
+    """Git without hooks. The token goes in variables, so it is in no file or command line."""
     git, config = Git(Path.cwd()), [("core.hooksPath", os.devnull)]
     if token and _input("token"):
         login = base64.b64encode(f"x-access-token:{_input('token')}".encode()).decode()
@@ -163,7 +162,7 @@ def _git(*, token: bool) -> Git:
 
 
 def _cache_key(git: Git) -> str:
-    """Differs with the project's Lean versions, and with the code that fills the cache."""
+    """A digest of the project's Lean versions, and of the code that fills the cache."""
     digest = hashlib.sha256(git.ls_files("--stage", "--", ":(glob)**/lean-toolchain").encode())
     package = Path(prover.__file__).parent
     for file in sorted([*package.rglob("*.lean"), *package.rglob("*.py")]):
@@ -185,7 +184,7 @@ def _output(**values: str) -> None:
 
 
 def _summarise(text: str) -> None:
-    """GitHub drops a summary of more than 1 MiB whole."""
+    """Add to the job's summary. It is cut short, since GitHub drops one of more than 1 MiB."""
     with open(os.environ["GITHUB_STEP_SUMMARY"], "a", encoding="utf-8") as stream:
         stream.write(text.encode()[:_MAX_SUMMARY_BYTES].decode(errors="ignore"))
 

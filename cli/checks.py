@@ -51,9 +51,9 @@ async def _try(part: str, check: Check, *, needed: bool = True) -> tuple[str, st
     except Absent as absent:
         return part, "note", str(absent)
     except LemmabotError as error:
-        return (
-            (part, "FAIL", str(error)) if needed else (part, "note", f"For the bot only. {error}")
-        )
+        if needed:
+            return part, "FAIL", str(error)
+        return part, "note", f"For the bot only. {error}"
 
 
 async def _lean(install: bool) -> str:

@@ -28,4 +28,5 @@ def doctor(
             failed |= verdict == "FAIL"
         return failed
 
-    raise typer.Exit(asyncio.run(report()))
+    if asyncio.run(report()):
+        raise typer.Exit(1)

@@ -9,7 +9,7 @@ import typer
 
 if TYPE_CHECKING:
     from prover.options import Options
-    from training.cycle import School
+    from training.cycle import Retrainer
 
 _BYTES_PER_JOB = 2 * 2**30
 
@@ -72,20 +72,21 @@ async def with_model(options: "Options", url: str | None) -> AsyncIterator["Opti
         yield both
 
 
-def school() -> "School":
+def retrainer() -> "Retrainer":
     from settings.server import Settings
-    from training.cycle import School
+    from training.cycle import Retrainer
 
-    return School.open(Settings.load())
+    return Retrainer.open(Settings.load())
 
 
 def cores() -> list[int]:
-    """Those that this process may use."""
+    """The numbers of the cores that this process may use."""
     if hasattr(os, "sched_getaffinity"):
         return sorted(os.sched_getaffinity(0))
     return list(range(os.cpu_count() or 1))
 
 
 def default_jobs() -> int:
+    """One Lean process a core, or fewer if the machine's memory would not hold them."""
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     return max(1, min(len(cores()), memory // _BYTES_PER_JOB))

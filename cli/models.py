@@ -8,7 +8,7 @@ from cli import flags
 
 if TYPE_CHECKING:
     from store.tables import ModelVersion
-    from training.cycle import School
+    from training.cycle import Retrainer
 
 app = typer.Typer(help="Serve, list, promote and roll back models.", no_args_is_help=True)
 
@@ -42,7 +42,7 @@ def list_(
 
     from store import models
 
-    with flags.school().store.read() as db:
+    with flags.retrainer().store.read() as db:
         versions = models.versions(db)
     if as_json:
         rows = [{c.name: getattr(v, c.name) for c in v.__table__.columns} for v in versions]
@@ -56,11 +56,11 @@ def promote(name: Annotated[str, typer.Argument(help="As `models list` shows it.
     """Have a version serve the next jobs, whatever its scores."""
     from store import models
 
-    school = flags.school()
-    with school.store.read() as db:
+    retrainer = flags.retrainer()
+    with retrainer.store.read() as db:
         version = models.finished(db, name)
-    _load(school, version)
-    with school.store.write() as db:
+    _load(retrainer, version)
+    with retrainer.store.write() as db:
         models.promote(db, name)
     print(f"{name} is serving.")
 
@@ -72,7 +72,7 @@ def rollback(installation: flags.Installation = None) -> None:
     from store.learning import Audience
 
     audience = Audience(installation)
-    with flags.school().store.write() as db:
+    with flags.retrainer().store.write() as db:
         models.rollback(db, audience)
         serving = models.serving(db, audience)
     print(f"{serving.name if serving else 'The base model'} is serving.")
@@ -88,14 +88,14 @@ def describe(version: "ModelVersion") -> str:
     return f"{version.name}  {version.state:9}  {said}".rstrip()
 
 
-def _load(school: "School", version: "ModelVersion") -> None:
-    """So that an adapter which the server cannot load is never promoted."""
+def _load(retrainer: "Retrainer", version: "ModelVersion") -> None:
+    """Have the model server load the version's adapter. Raises `Unavailable` if it cannot."""
     import asyncio
 
     from model.client import Adapter, Client
 
     async def load() -> None:
-        async with Client(school.model) as client:
+        async with Client(retrainer.model) as client:
             await client.load(Adapter(version.name, version.path))
 
     asyncio.run(load())

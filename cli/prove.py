@@ -89,7 +89,10 @@ def prove(
 
 
 def _places(given: list[Path]) -> tuple[list[Path], dict[Path, list[int]]]:
-    """Part `FILE:LINE`, or an editor's `FILE:LINE:COLUMN`. A whole file outranks its lines."""
+    """Split `FILE:LINE` and `FILE:LINE:COLUMN` arguments into the paths, and each file's lines.
+
+    A file that is also given whole, or through its folder, gets no lines.
+    """
     paths, whole, lines = [], [], dict[Path, list[int]]()
     for path in given:
         found = re.fullmatch(r"(.+\.lean):(\d{1,9})(?::\d+)?:?", str(path))

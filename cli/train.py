@@ -49,7 +49,10 @@ def collect(
 
     if public and installation is not None:
         raise InputError("Give --public or --installation, not both.")
-    audience, store = Audience(None if public else installation or COLLECTED), flags.school().store
+    audience, store = (
+        Audience(None if public else installation or COLLECTED),
+        flags.retrainer().store,
+    )
     counts = Counter[str]()
 
     async def run() -> None:
@@ -82,11 +85,11 @@ def export(
     """Write pairs and goals as JSONL: from public code, and one installation's if it is named."""
     from store import learning
 
-    school, audience = flags.school(), learning.Audience(installation)
+    retrainer, audience = flags.retrainer(), learning.Audience(installation)
     if installation is None:
-        with school.store.read() as db:
+        with retrainer.store.read() as db:
             audience = learning.default_audience(db)
-    summary = school.export(audience, out).facts()
+    summary = retrainer.export(audience, out).facts()
     print(
         "Wrote {decompositions} decompositions, {completions} completions, {goals} goals and "
         "{held_out} held-out goals for the {audience} model to {out}.".format(**summary, out=out)
@@ -127,11 +130,15 @@ def evaluate(
     from settings.model import ModelSettings
     from training.dataset import Folder
 
-    school = replace(flags.school(), model=ModelSettings.load(url=model_url))
+    retrainer = replace(flags.retrainer(), model=ModelSettings.load(url=model_url))
     folder = Folder.exported(data)
     folder.check()
-    asyncio.run(school.require_server())
-    print(describe(asyncio.run(school.judge(school.register(adapter), folder, promote=promote))))
+    asyncio.run(retrainer.require_server())
+    print(
+        describe(
+            asyncio.run(retrainer.evaluate(retrainer.register(adapter), folder, promote=promote))
+        )
+    )
 
 
 @app.command()
@@ -139,7 +146,7 @@ def replay() -> None:
     """Retry open goals now, as the scheduler does."""
     from training.replay import replay
 
-    print(f"Proved {asyncio.run(replay(flags.school()))} goals that were open.")
+    print(f"Proved {asyncio.run(replay(flags.retrainer()))} goals that were open.")
 
 
 def _train(stage: "Stage", data: Path, out: Path, base: str | None, start: Path | None) -> None:

@@ -22,7 +22,7 @@ class NoReply(Exception):
 
 
 class Asker:
-    """One instance serves all the searches of a job, and holds the job's budget."""
+    """Samples replies within the token budgets. One instance serves all the searches of a job."""
 
     def __init__(self, sampler: Sampler, settings: ModelSettings) -> None:
         self.usage = Usage()
@@ -61,7 +61,8 @@ class Asker:
                 self.failures[str(error)] += 1
                 exchange.record(stage, None, str(error))
             except asyncio.CancelledError:
-                self._cut_off |= exchange.node.state == exchange.tree.root.state == State.OPEN
+                if exchange.node.state == exchange.tree.root.state == State.OPEN:
+                    self._cut_off = True
                 exchange.record(stage, None, "the search ended before the reply came")
                 raise
             if not replies:

@@ -24,7 +24,7 @@ _UNPROVED = "the proof rests on a theorem that is not proved"
 
 @dataclass(frozen=True)
 class Draft:
-    """A theorem on its way to being proved."""
+    """A theorem with an unfinished proof, and the errors and holes that Lean found in it."""
 
     text: str
     errors: tuple[Remark, ...] = ()
@@ -37,7 +37,7 @@ class Draft:
 
     @classmethod
     def failed(cls, problem: Problem, script: str, error: str) -> "Draft":
-        """With an error whose place is not known, put at the script's first line."""
+        """A draft with an error whose place is not known. It is put at the script's first line."""
         line = problem.theorem().count("\n") + 1
         return cls(problem.theorem(script), errors=(Remark(line, 2, error),))
 
@@ -90,7 +90,10 @@ class Exchange:
         return attempt
 
     async def completion(self, draft: Draft, reply: str, mode: Mode = Mode.PROVE) -> Draft | None:
-        """The draft to go on from; None if the reply is useless, or was handed to the search."""
+        """Apply a reply's edits to `draft`, and check the result.
+
+        Returns the draft to go on from, or None if the reply is useless or was given to the search.
+        """
         try:
             text = reading.revise(self.problem, draft.text, reply, line=draft.remarks[0].line)
             if text == draft.text:
@@ -164,8 +167,10 @@ class Exchange:
                 self.history.lemmas.append(node)
                 if node.state != State.FALSE:
                     names.append(node.name)
+        if not names:
+            return
         assumed = "\n".join(f"have := @{name}" for name in names)
-        for script in [call("simp", names), call("grind", names), assumed] if names else []:
+        for script in (call("simp", names), call("grind", names), assumed):
             if self.node.state != State.OPEN:
                 return
             proposal = Proposal(

@@ -90,15 +90,15 @@ class Client:
     def __init__(
         self, settings: ModelSettings, *, adapter: Adapter | None = None, tenant: str | None = None
     ) -> None:
-        """Requests of different tenants never share the server's prefix cache."""
+        """`tenant` names whose code is sent: different tenants never share the prefix cache."""
         if not settings.url:
             raise InputError("No model server is set. Give --model-url or LEMMABOT_MODEL_URL.")
         self.version = adapter.name if adapter else settings.name
         self._adapter = adapter
         self._tenant = tenant
         self._dialect = Dialect()
-        self._patience = settings.timeout
-        self._pacer = Pacer(patience=settings.timeout)
+        self._max_wait = settings.timeout
+        self._pacer = Pacer(max_wait=settings.timeout)
         self._window = settings.window
         self._slots = asyncio.Semaphore(settings.requests)
         self._asking = asyncio.Lock()
@@ -143,7 +143,7 @@ class Client:
         """The model's context length. The first call also finds its name, if none was set."""
         async with self._asking:
             if not (self._window and self.version):
-                listed = await self._patiently(partial(self.models, needed=False))
+                listed = await self._while_busy(partial(self.models, needed=False))
                 bases = {name: entry for name, entry in listed.items() if not entry.get("parent")}
                 only = next(iter(bases)) if len(bases) == 1 else DEFAULT_MODEL
                 self.version = self.version or only
@@ -190,7 +190,7 @@ class Client:
             while True:
                 fields = dialect.fields(**wanted, salt=self._tenant)
                 try:
-                    samples = await self._patiently(partial(self._complete, messages, fields))
+                    samples = await self._while_busy(partial(self._complete, messages, fields))
                 except _Unknown as error:
                     if not self._adapter:
                         raise Unavailable(
@@ -208,9 +208,9 @@ class Client:
                     self._dialect = dialect
                     return samples
 
-    async def _patiently(self, request: Callable[[], Awaitable[T]]) -> T:
+    async def _while_busy(self, request: Callable[[], Awaitable[T]]) -> T:
         """Go on asking a busy server, at the times that it names, for as long as the timeout."""
-        deadline = time.monotonic() + self._patience
+        deadline = time.monotonic() + self._max_wait
         while True:
             try:
                 return await request()
@@ -237,7 +237,7 @@ class Client:
 
     @contextmanager
     def _guard(self, *, pauses: bool = True) -> Iterator[None]:
-        """Turn each way of failing into `Unavailable`, and spare a server that just failed."""
+        """Turn each way of failing into `Unavailable`, and pause requests after a failure."""
         if self._failure and time.monotonic() < self._failure[0]:
             raise self._failure[1]
         try:
@@ -251,7 +251,7 @@ class Client:
             failure = Unavailable("the connection to the server failed")
         except (ValueError, KeyError, TypeError, AttributeError):
             failure = Unavailable("the server's answer is not that of an OpenAI-compatible API")
-        if pauses and (type(failure) is Unavailable or self._pacer.left > self._patience):
+        if pauses and (type(failure) is Unavailable or self._pacer.left > self._max_wait):
             seconds = max(PAUSE_SECONDS, self._pacer.left)
             self._failure = (time.monotonic() + seconds, Unavailable(str(failure)))
         raise failure

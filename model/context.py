@@ -37,7 +37,10 @@ class Definition:
 
 @dataclass(frozen=True, kw_only=True)
 class Background:
-    """The same for every goal of one search, so that the server's prefix cache hits."""
+    """The definitions and theorems that a prompt shows.
+
+    It is the same for every goal of one search, so that the server's prefix cache hits.
+    """
 
     definitions: tuple[Definition, ...] = ()
     """In the order of the source."""
@@ -71,7 +74,7 @@ class Background:
         return await context.ranked(tree, tree.checker, dependencies=dependencies)
 
     async def ranked(self, tree: Tree, checker: Checker, *, dependencies: bool) -> Background:
-        """With the root's best premises and closest proofs."""
+        """A copy with the root's best premises, and the proofs of the theorems most like it."""
         quote = partial(_quote, checker, tree.root.goal, tree.source, dependencies=dependencies)
         similar = await premises.similar(checker, tree.root.goal, count=EXAMPLES_READ)
         examples = await quote([example.name for example in similar], proofs=True)
@@ -135,9 +138,9 @@ class Problem:
     refusals: tuple[str, ...] = ()
     """Why its earlier replies about this goal were turned down."""
     premises: tuple[str, ...] = ()
-    """The best for this goal, if it is not the one that the context was made for."""
+    """This goal's best premises, if it is not the goal that the context was made for."""
     loops: tuple[str, ...] = ()
-    """Those that the model may offer invariants for."""
+    """A description of each loop that the model may offer invariants for."""
 
     def theorem(self, script: str = "sorry") -> str:
         return f"theorem {self.target.name} {self.target.signature} := by\n{indent(script)}"

@@ -13,7 +13,7 @@ _UNKNOWN = re.compile(r"max_completion_tokens|unsupported|unknown|unrecogni|extr
 @dataclass(frozen=True)
 class Dialect:
     omitted: frozenset[str] = frozenset()
-    """Of `n`, `temperature` and `cache_salt`."""
+    """The fields not to send, among `n`, `temperature` and `cache_salt`."""
     limit: str = "max_tokens"
     """The name of the limit on a reply. Servers that predate the other name may ignore it."""
     most_tokens: int | None = None

@@ -29,7 +29,7 @@ class History:
     sketches: dict[str, str] = field(default_factory=dict)
     """The proofs that replies gave for their lemmas, by signature."""
     lemmas: list[Node] = field(default_factory=list)
-    """Those that replies stated."""
+    """The lemmas that replies stated."""
     turns: dict[Step, Turn] = field(default_factory=dict)
     offers: int = 0
     """How often lemmas were handed on without a proof of the goal."""

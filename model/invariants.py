@@ -25,7 +25,7 @@ async def shown(node: Node, tree: Tree, author: Author) -> tuple[str, ...]:
 
 
 async def offer(exchange: Exchange, reply: str) -> bool:
-    """Sift the facts in a reply's `invariants` block. Returns whether it holds no more to check."""
+    """Try the facts in a reply's `invariants` block. True if it has no code left to check."""
     tree, node = exchange.tree, exchange.node
     try:
         text = parsing.answer(reply)

@@ -76,7 +76,7 @@ async def gather(tree: Tree) -> dict[str, Any] | None:
 
 
 async def _ranked(context: Background, tree: Tree) -> Background:
-    """The search's own checker is paused for good, so this takes one of its own."""
+    """Add premises and examples, with a new checker: the search's own has been stopped."""
     checker = Checker(tree.session)
     try:
         async with asyncio.timeout(RANKING_SECONDS):

@@ -10,9 +10,9 @@ import httpx2
 class Pacer:
     """`before` and `after` are the event hooks of an HTTP client."""
 
-    def __init__(self, *, patience: float) -> None:
-        """A wait longer than `patience` seconds is not sat out."""
-        self._patience = patience
+    def __init__(self, *, max_wait: float) -> None:
+        """A wait longer than `max_wait` seconds is skipped."""
+        self._max_wait = max_wait
         self._resume = 0.0
 
     @property
@@ -21,7 +21,7 @@ class Pacer:
         return max(self._resume - time.monotonic(), 0)
 
     async def before(self, _: httpx2.Request) -> None:
-        while 0 < self.left <= self._patience:
+        while 0 < self.left <= self._max_wait:
             await asyncio.sleep(self.left)
 
     async def after(self, response: httpx2.Response) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 MAX_REPLY_LENGTH = 500_000
 THOUGHTS = ("think", "thinking", "reasoning")
 
+_NOT_FOUND = "an edit's SEARCH text is not in the file"
 _FENCE = re.compile(r"[ \t]*```+[ \t]*(\w*)[ \t]*")
 _MARKER = re.compile(r"[ \t]*(?:(<){5,} *SEARCH|(=){5,}|(>){5,} *REPLACE)[ \t]*")
 
@@ -91,9 +92,12 @@ def apply(text: str, changes: Sequence[Edit], *, near: int) -> str:
 
 
 def _find(lines: list[str], search: list[str], near: int) -> tuple[int, int]:
+    """The range of `lines` that `search` quotes, exactly if it can and else more loosely."""
     ways: list[Callable[[str], str]] = [str.rstrip, lambda line: "".join(line.split())]
     size = len(search)
-    for normal in ways if search else []:
+    if not search:
+        raise Unusable(_NOT_FOUND)
+    for normal in ways:
         have, want = list(map(normal, lines)), list(map(normal, search))
         if starts := [i for i in range(len(have)) if have[i : i + size] == want]:
             start = min(starts, key=lambda i: max(i - near, near - i - size + 1, 0))
@@ -102,7 +106,7 @@ def _find(lines: list[str], search: list[str], near: int) -> tuple[int, int]:
         for start in (i for i, line in enumerate(have) if line == want[0]):
             if want[-1] in have[start + 1 :]:
                 return start, have.index(want[-1], start + 1) + 1
-    raise Unusable("an edit's SEARCH text is not in the file")
+    raise Unusable(_NOT_FOUND)
 
 
 def _trimmed(lines: list[str]) -> list[str]:

@@ -34,7 +34,7 @@ class _Goal:
 
 
 class ModelPolicy:
-    """One instance serves all the searches of a job."""
+    """The search policy that asks a model. One instance serves all the searches of a job."""
 
     name = "model"
     concurrency = 8
@@ -63,9 +63,9 @@ class ModelPolicy:
         Subgoals are many and most lead nowhere, so those that pass testing share a few rounds.
         """
         subgoal = not node.is_lemma and node is not tree.root
-        if not node.signature or (
-            subgoal and not (node.plausible and self._settings.subgoal_rounds)
-        ):
+        if not node.signature:
+            return
+        if subgoal and not (node.plausible and self._settings.subgoal_rounds):
             return
         goal = self._goals.setdefault(tree, _Goal())
         drafts: list[Draft | None] = [None] * self._settings.passes
@@ -76,13 +76,14 @@ class ModelPolicy:
                 if goal.subgoal_rounds >= self._settings.subgoal_rounds:
                     return
                 goal.subgoal_rounds += 1
-            # Other ways to split a goal must leave rounds for the lemmas of the way that it has.
-            limit = self._settings.decompose_rounds // (2 if _has_way(node.steps) else 1)
-            can_split = goal.decompositions < limit and not _full(tree)
+            # A goal that has a decomposition leaves half of the rounds to that one's lemmas.
+            limit = self._settings.decompose_rounds // (2 if _has_decomposition(node.steps) else 1)
+            can_split = goal.decompositions < limit and not _at_lemma_limit(tree)
             can_finish = completions < self._settings.complete_rounds
             try:
                 if can_split and (decompose or not can_finish):
-                    goal.decompositions += not subgoal
+                    if not subgoal:
+                        goal.decompositions += 1
                     await self._decompose(node, tree)
                 elif can_finish:
                     completions += 1
@@ -170,11 +171,13 @@ class ModelPolicy:
         return Exchange(tree=tree, node=node, policy=self, problem=problem)
 
 
-def _full(tree: Tree) -> bool:
+def _at_lemma_limit(tree: Tree) -> bool:
     """Whether the model's own decompositions have left as many lemmas open as are allowed."""
-    waiting = sum(_has_way(n.parents) for n in tree.nodes.values() if n.state == State.OPEN)
+    waiting = sum(
+        _has_decomposition(n.parents) for n in tree.nodes.values() if n.state == State.OPEN
+    )
     return waiting >= MAX_OPEN_LEMMAS
 
 
-def _has_way(steps: Sequence[Step]) -> bool:
+def _has_decomposition(steps: Sequence[Step]) -> bool:
     return any(s.alive and s.policy == ModelPolicy.name and s.move != OFFER for s in steps)

@@ -50,7 +50,8 @@ class Remark:
 class Prompts:
     def __init__(self, folder: Path | None = None) -> None:
         """Templates in `folder` replace those of the same name."""
-        folders = [*filter(None, [folder]), Path(__file__).with_name("templates")]
+        packaged = Path(__file__).with_name("templates")
+        folders = [folder, packaged] if folder else [packaged]
         environment = jinja2.Environment(
             loader=jinja2.FileSystemLoader(folders, encoding="utf-8-sig"),
             undefined=jinja2.StrictUndefined,

@@ -26,7 +26,7 @@ class Reading:
     sketches: dict[str, str]
     """The proofs that came with lemmas, by signature."""
     syntax_error: Remark | None
-    """If the target's proof does not parse. The script is then empty."""
+    """Set if the target's proof does not parse. The script is then empty."""
 
 
 def revise(problem: Problem, draft: str, reply: str, *, line: int) -> str:

@@ -16,7 +16,7 @@ from review.scope import Scope
 from workspace import diff
 
 _USUAL_BASES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
-_STAND_IN = ("-c", "user.name=lemmabot", "-c", "user.email=lemmabot@localhost")
+_DEFAULT_COMMITTER = ("-c", "user.name=lemmabot", "-c", "user.email=lemmabot@localhost")
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Branch:
 
     @classmethod
     def at(cls, folder: Path, base: str | None) -> Self:
+        """The repository around `folder`. Raises `InputError` if there is none, or no base."""
         top = Git(folder).rev_parse("--show-toplevel", with_exceptions=False)
         if not top:
             raise InputError(f"{folder} is not in a git repository. Try `lemmabot prove`.")
@@ -58,6 +59,7 @@ class Branch:
         )
 
     def require_clean(self) -> None:
+        """Raise `InputError` if a Lean file has changes that are not committed."""
         status = self.git.status("--porcelain", "-z", "--untracked-files=all", "--", "*.lean")
         paths = [entry[3:] for entry in status.split("\0") if entry]
         if dirty := [path for path in paths if ".lake" not in Path(path).parts]:
@@ -69,7 +71,9 @@ class Branch:
         for path, text in plan.texts.items():
             files.replace(self.root / path, before[path], text)
         known = self.git.var("GIT_COMMITTER_IDENT", with_exceptions=False)
-        git = ["git", "--literal-pathspecs", *(() if known else _STAND_IN)]
+        git = ["git", "--literal-pathspecs"]
+        if not known:
+            git += _DEFAULT_COMMITTER
         try:
             self.git.execute([*git, "commit", "--only", "-m", plan.message, "--", *plan.texts])
         except GitCommandError as error:

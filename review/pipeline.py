@@ -28,17 +28,19 @@ class Share:
 
     files: Collection[Path]
     first: bool = True
-    """It also answers for what is wrong with whole projects."""
+    """It also reports the faults of whole projects, which only one run should."""
     importers: bool = True
     """It builds the importers of what it edits."""
     alone: bool = True
-    """No other run works beside it, so it may take up any file whose holes its own await."""
+    """No other run works beside it, so it may also take files with holes that its specs need."""
     earlier: Sequence[FileReport] = ()
     """What other runs found, to be finished as a whole."""
 
 
 @dataclass(frozen=True)
 class Pipeline:
+    """Finds the files and declarations that a change affects, and runs the prover on them."""
+
     scope: Scope
     modules: Modules
     sandbox: Sandbox | None
@@ -53,8 +55,8 @@ class Pipeline:
         """Load, once, the Lake projects that the change reaches or that may declare `names`."""
         wanted = scope.covered([*candidates(scope, names), *scope.of_projects({*scope.projects})])
         with closing(Modules(sandbox=sandbox)) as modules:
-            spelt = (path for file in wanted for path in scope.sources[file])
-            await modules.load(spelt, roots=scope.projects)
+            written = (path for file in wanted for path in scope.sources[file])
+            await modules.load(written, roots=scope.projects)
             yield cls(scope, modules, sandbox, names)
 
     @cached_property
@@ -69,13 +71,13 @@ class Pipeline:
         scripts = {
             f for f in scope.covered(reached - direct - unloadable) if not modules.is_module(f)
         }
-        holed = {file for file in scripts if may_have_holes(glance(file))}
-        idle = scripts - holed - borrowers(scripts, modules)
+        with_holes = {file for file in scripts if may_have_holes(glance(file))}
+        idle = scripts - with_holes - borrowers(scripts, modules)
         return set(scope.covered(direct | (reached - unloadable - idle)))
 
     @cached_property
     def files(self) -> list[Path]:
-        """All that is to be examined."""
+        """The files to examine: the affected ones, and those that may declare one of `names`."""
         return sorted({*self.affected, *self.named})
 
     @cached_property
@@ -165,7 +167,9 @@ def candidates(scope: Scope, names: Sequence[str]) -> list[Path]:
 def _mentioning(scope: Scope, names: Sequence[str]) -> Iterable[Path]:
     """The files in which one of `names` could have a hole."""
     words = [name.rpartition(".")[2] for name in names]
-    for file in scope.covered(scope.sources) if words else ():
+    if not words:
+        return
+    for file in scope.covered(scope.sources):
         text = glance(file)
         # Lean names an instance that its author does not.
         named = any(
@@ -176,7 +180,7 @@ def _mentioning(scope: Scope, names: Sequence[str]) -> Iterable[Path]:
 
 
 def _rename(report: Report, root: Path) -> None:
-    """Give paths as the repository's users know them."""
+    """Make the report's paths, also those inside its messages, relative to `root`."""
 
     def local(text: str) -> str:
         return text.replace(f"{root}/", "").replace(f"{root}:", "the repository's root:")
@@ -186,19 +190,15 @@ def _rename(report: Report, root: Path) -> None:
 
     for file in report.files:
         file.path = path(file.path)
-        file.errors, file.explained = (
-            list(map(local, file.errors)),
-            list(map(local, file.explained)),
-        )
+        file.errors = [local(error) for error in file.errors]
+        file.explained = [local(error) for error in file.explained]
         for result in file.results:
             result.file, result.reason = file.path, result.reason and local(result.reason)
     report.failures = {path(file): local(cause) for file, cause in report.failures.items()}
-    report.unreached, report.built = (
-        list(map(path, report.unreached)),
-        list(map(path, report.built)),
-    )
+    report.unreached = [path(file) for file in report.unreached]
+    report.built = [path(file) for file in report.built]
 
 
 def _length(text: str) -> int:
-    """In lines, as git counts them."""
+    """The number of lines, as git counts them."""
     return text.removesuffix("\n").count("\n") + 1

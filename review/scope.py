@@ -26,7 +26,7 @@ _UNRESTORABLE = re.compile(
 
 @dataclass(frozen=True, kw_only=True)
 class Scope:
-    """Files are given by their resolved paths."""
+    """A checkout and its diff from the base. Files are given by their resolved paths."""
 
     root: Path
     """The repository's folder, resolved."""
@@ -43,11 +43,15 @@ class Scope:
     def sources(self) -> dict[Path, list[Path]]:
         """The Lean files, those of submodules too, each with the paths that lead to it."""
         found = defaultdict(list)
-        for spelt in files.below(self.root):
-            file = Path(os.path.realpath(spelt))
+        for written in files.below(self.root):
+            file = Path(os.path.realpath(written))
             inside = file.is_relative_to(self.root) and ".lake" not in file.parts[self._depth :]
-            if inside and file.is_file() and (self.name(file) in self.listed or self._lent(file)):
-                found[file].append(spelt)
+            if (
+                inside
+                and file.is_file()
+                and (self.name(file) in self.listed or self._in_submodule(file))
+            ):
+                found[file].append(written)
         return dict(found)
 
     @cached_property
@@ -61,14 +65,14 @@ class Scope:
         return sorted(filter(self.covers, set(candidates)))
 
     def covers(self, file: Path) -> bool:
-        if file not in self.sources or self._lent(file):
+        if file not in self.sources or self._in_submodule(file):
             return False
-        return any(self.settings.covers(self.name(spelt)) for spelt in self.sources[file])
+        return any(self.settings.covers(self.name(written)) for written in self.sources[file])
 
     def check_paths(self) -> list[str]:
         """Notes on the `paths` setting. Raises `ConfigError` for a mistake in it."""
-        spelt = (path for paths in self.sources.values() for path in paths)
-        names = {*map(self.name, spelt), *map(self.name, self.absent)}
+        written = (path for paths in self.sources.values() for path in paths)
+        names = {*map(self.name, written), *map(self.name, self.absent)}
         return config.check_paths(self.settings, names)
 
     @cached_property
@@ -76,8 +80,9 @@ class Scope:
         """The paths of the Lean files that were deleted or moved away, also through links."""
         gone = {self.root / name for name in self.diff.former if name.endswith(".lean")}
         gone = {path for path in gone if not path.exists() and path.name not in lakefile.NAMES}
-        links = (path for name in self.listed if gone and (path := self.root / name).is_symlink())
-        for link in list(links):
+        if not gone:
+            return gone
+        for link in [path for name in self.listed if (path := self.root / name).is_symlink()]:
             target = os.path.realpath(link)
             gone |= {
                 link / path.relative_to(target) for path in gone if path.is_relative_to(target)
@@ -86,7 +91,7 @@ class Scope:
 
     @cached_property
     def escaping(self) -> list[Path]:
-        """The changed links to a Lean file that lead to none of the repository."""
+        """The changed `.lean` links whose target is not a Lean file of the repository."""
         links = (self.root / name for name in sorted(self.diff.links) if name.endswith(".lean"))
         present = (link for link in links if link.is_symlink() or self.name(link) in self.listed)
         stray = (link for link in present if Path(os.path.realpath(link)) not in self.sources)
@@ -122,7 +127,7 @@ class Scope:
         return self._governed([path for path in lakefiles if not lakefile.find(path.parent)])
 
     @cached_property
-    def baseless(self) -> set[Path]:
+    def incomparable(self) -> set[Path]:
         """The files whose former meaning cannot be had by putting the base's texts back."""
         if self.diff.too_large:
             return set(self.sources)
@@ -130,13 +135,12 @@ class Scope:
         return self._governed(lost) | self._relinked | self._including
 
     def _is_restorable(self, path: Path) -> bool:
-        """Whether the base's version of a file of Lake's works in a twin of the head's project."""
+        """Whether the base's version of a file of Lake's works in a copy of the head's project."""
         former = (self.diff.former[self.name(path)] or b"").decode(errors="replace")
         now = files.glance(path) if self._is_inside(path) else ""
         if path.name in lakefile.NAMES:
-            return bool(former and now) and _UNRESTORABLE.findall(former) == _UNRESTORABLE.findall(
-                now
-            )
+            same = _UNRESTORABLE.findall(former) == _UNRESTORABLE.findall(now)
+            return bool(former and now) and same
         if path.name == lakefile.MANIFEST:
             return _pinned(former) == _pinned(now)
         return former.strip() == now.strip()
@@ -181,24 +185,29 @@ class Scope:
         """The files whose `include_str` may name one that differs."""
         data = {Path(name).name for name in self.diff.former if not name.endswith(".lean")}
         data -= set(CONFIGURATION)
-        texts = ((file, files.glance(file)) for file in self.sources if data)
+        if not data:
+            return set()
+        texts = ((file, files.glance(file)) for file in self.sources)
         return {f for f, text in texts if "include_str" in text and any(n in text for n in data)}
 
     @cached_property
     def _relinked(self) -> set[Path]:
         """The files that are reached through a link or submodule that differs."""
         links = {self.root / name for name in self.diff.links}
+        if not links:
+            return set()
         return {
             file
             for file, paths in self.sources.items()
-            if links and any(not links.isdisjoint((path, *path.parents)) for path in paths)
+            if any(not links.isdisjoint((path, *path.parents)) for path in paths)
         }
 
     @cached_property
     def _packages(self) -> set[Path]:
+        """The folders of the repository's own Lake projects."""
         paths = (self.root / name for name in self.listed if name.endswith(lakefile.NAMES))
         found = {path.parent for path in paths if path.name in lakefile.NAMES and path.is_file()}
-        own = (folder for folder in found if not self._lent(folder / "lakefile.toml"))
+        own = (folder for folder in found if not self._in_submodule(folder / "lakefile.toml"))
         return {f for f in own if not any(map(files.is_foreign, f.parts[self._depth :]))}
 
     @cached_property
@@ -210,8 +219,8 @@ class Scope:
             text = "\n".join(
                 files.glance(path).replace("'", '"') for path in paths if self._is_inside(path)
             )
-            spelt = (re.findall(r'"([^"]*)"', found) for found in set(_PATH.findall(text)))
-            named[project] = {Path(os.path.realpath(project.joinpath(*parts))) for parts in spelt}
+            written = (re.findall(r'"([^"]*)"', found) for found in set(_PATH.findall(text)))
+            named[project] = {Path(os.path.realpath(project.joinpath(*parts))) for parts in written}
         return named
 
     def _with_dependents(self, projects: Set[Path]) -> set[Path]:
@@ -226,14 +235,14 @@ class Scope:
         return {root.resolve() for root in roots if root}
 
     def _governed(self, configuration: list[Path]) -> set[Path]:
-        """The files for which one of these is, or was, the nearest of its kind."""
+        """The files whose nearest lakefile, manifest or toolchain is, or was, one of these."""
         return {
             file
             for file, paths in self.sources.items()
             if any(_governs(each, path) for each in configuration for path in paths)
         }
 
-    def _lent(self, file: Path) -> bool:
+    def _in_submodule(self, file: Path) -> bool:
         return not self.submodules.isdisjoint(file.parents)
 
     def _is_inside(self, path: Path) -> bool:
@@ -245,6 +254,7 @@ class Scope:
 
 
 def _governs(configuration: Path, file: Path) -> bool:
+    """Whether `configuration` lies above `file`, with no other of its kind in between."""
     if configuration.parent not in file.parents:
         return False
     rivals = [_TOOLCHAIN] if configuration.name == _TOOLCHAIN else lakefile.NAMES

@@ -34,6 +34,7 @@ _TALKATIVE = (
 
 
 def configure(settings: Settings) -> None:
+    """Send all logging of this process, the libraries' too, through the JSON formatter."""
     keys = (ModelSettings.load().api_key, TrainSettings.load().teacher_api_key)
     hidden = [*settings.secrets(), *(key.get_secret_value() for key in keys if key)]
     values = sorted(hidden, key=len, reverse=True)

@@ -56,19 +56,22 @@ def web_part(ctx: Context) -> Parts:
 
 
 def beat_part(settings: Settings) -> Parts:
-    pulse = partial(_pulse, settings, [health.SCHEDULER])
-    return {health.SCHEDULER: partial(tasks.run_beat, settings), "beat pulse": pulse}
+    heartbeat = partial(_send_heartbeats, settings, [health.SCHEDULER])
+    return {health.SCHEDULER: partial(tasks.run_beat, settings), "beat heartbeat": heartbeat}
 
 
 def worker_parts(ctx: Context, queues: Iterable[Queue]) -> Parts:
-    """Raises `SandboxError` if they would run untrusted code and cannot confine it."""
+    """A worker for each queue, and the processes that tidy its disk and send its heartbeats.
+
+    Raises `SandboxError` if they would run untrusted code and cannot confine it.
+    """
     parts = {queue.value: partial(tasks.run_worker, ctx, queue) for queue in queues}
     if parts.keys() - {Queue.TRAINING.value}:
         ctx.settings.require("app_id", "private_key", advice=SETUP)
     if parts.keys() - {Queue.QUICK.value}:
         asyncio.run(bubblewrap())
-    pulse = partial(_pulse, ctx.settings, list(parts))
-    return {**parts, "tidy": partial(_keep_tidy, ctx), "pulse": pulse}
+    heartbeat = partial(_send_heartbeats, ctx.settings, list(parts))
+    return {**parts, "tidy": partial(_keep_tidy, ctx), "heartbeat": heartbeat}
 
 
 def supervise(parts: Parts) -> None:
@@ -97,6 +100,7 @@ def supervise(parts: Parts) -> None:
 
 
 def _enter(run: Callable[[], None]) -> None:
+    """Run a part so that it ends with its parent, and leaves Ctrl-C to the parent."""
     set_pdeathsig("SIGTERM")
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     run()
@@ -111,7 +115,7 @@ def _keep_tidy(ctx: Context) -> None:
         time.sleep(_TIDY_SECONDS)
 
 
-def _pulse(settings: Settings, parts: list[str]) -> None:
+def _send_heartbeats(settings: Settings, parts: list[str]) -> None:
     """Tell the operator's page that these parts run. They all end when one of them does."""
     store, name = Store(settings.database), f"{socket.gethostname()}:{os.getpid()}"
     while True:

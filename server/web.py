@@ -15,7 +15,7 @@ _THREADS = 8
 
 class _Log(Logger):
     def setup(self, cfg: Any) -> None:
-        """Send errors our way. Requests are not logged: a signed link is a secret."""
+        """Pass errors on to our log. Requests are not logged: a signed link is a secret."""
         self.loglevel = logging.INFO
         self.error_log.propagate = True
 
@@ -23,8 +23,8 @@ class _Log(Logger):
 class Server(BaseApplication):
     def __init__(self, ctx: Context) -> None:
         self._settings = ctx.settings
-        self._ring = Broker(ctx.settings).doorbell()
-        self._app = create_app(ctx.settings, ctx.store, self._ring)
+        self._wake = Broker(ctx.settings).background_waker()
+        self._app = create_app(ctx.settings, ctx.store, self._wake)
         super().__init__()  # type: ignore[no-untyped-call]
 
     def load_config(self) -> None:
@@ -42,5 +42,5 @@ class Server(BaseApplication):
             self.cfg.set(name, value)
 
     def load(self) -> Any:
-        self._ring()  # The first ring loads Celery's transport, which would slow deliveries down.
+        self._wake()  # The first call loads Celery's transport, which would slow deliveries down.
         return self._app

@@ -1,4 +1,4 @@
-"""What the operator must know of: who is at work, and which work is stuck or was given up."""
+"""Which workers are running, and which steps are stuck or were given up."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -30,7 +30,7 @@ def alive(db: Session) -> Counter[str]:
 
 
 def _is_abandoned() -> ColumnElement[bool]:
-    """A search that was refused, or cancelled, has told its pull request why."""
+    """A step that ended in an error. A refused or cancelled search is not one: it has said why."""
     final = or_(Step.queue != Queue.SEARCH, Step.tries >= MAX_TRIES)
     return and_(Step.state == StepState.DONE, Step.error.is_not(None), final)
 
@@ -49,7 +49,7 @@ def abandoned(db: Session, *, limit: int) -> Sequence[Step]:
 
 
 def abandoned_today(db: Session) -> Counter[Queue]:
-    """By queue, in the last 24 hours."""
+    """How many steps of each queue were given up in the last 24 hours."""
     recent = Step.finished_at > now() - timedelta(days=1)
     query = select(Step.queue, func.count()).where(_is_abandoned(), recent).group_by(Step.queue)
     return Counter(dict(db.execute(query).all()))

@@ -51,6 +51,7 @@ def latest(db: Session, repository_id: int, head_sha: str) -> Job | None:
 
 
 def any_of(db: Session, installation_id: int, repository_id: int) -> bool:
+    """Whether the repository has a stored job."""
     theirs = select(Job.id).filter_by(installation_id=installation_id, repository_id=repository_id)
     return db.scalar(theirs.limit(1)) is not None
 
@@ -81,7 +82,7 @@ def fail(db: Session, job_id: int, reason: str) -> None:
 
 
 def mark_merged(db: Session, repository_id: int, number: int, head_sha: str) -> None:
-    """Record a merge. A fork's earlier commits were not what the maintainers accepted."""
+    """Mark a pull request's jobs as merged. Of a fork's, only those of `head_sha` are."""
     pull = update(Job).where(Job.repository_id == repository_id, Job.number == number)
     db.execute(pull.where(~Job.fork | (Job.head_sha == head_sha)).values(merged=True))
 

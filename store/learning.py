@@ -39,13 +39,13 @@ class Audience:
 
     @property
     def own(self) -> ColumnElement[bool]:
-        """The jobs that it stands for, less those from forks that were not merged."""
+        """The jobs of its own repositories, less those from forks that were not merged."""
         if self.installation is None:
             return and_(_ACCEPTED, ~_PRIVATE)
         return and_(_ACCEPTED, _PRIVATE, Job.installation_id == self.installation)
 
     @property
-    def teaches(self) -> ColumnElement[bool]:
+    def trainable(self) -> ColumnElement[bool]:
         """The jobs that its model may be trained on."""
         return or_(self.own, Audience().own)
 
@@ -60,7 +60,7 @@ def audiences(db: Session) -> list[Audience]:
 
 
 def default_audience(db: Session) -> Audience:
-    """For a data set made by hand: with the operator's own files, if any were collected."""
+    """The audience of `train export`: `local` if private files were collected, else `public`."""
     collected = db.scalar(select(exists().where(Audience(COLLECTED).own)))
     return Audience(COLLECTED if collected else None)
 
@@ -99,12 +99,12 @@ def open_goals(db: Session, limit: int) -> list[tuple[Job, str, set[int]]]:
     return [(job, file, found) for (job, file), found in lines.items()]
 
 
-def lessons(db: Session, audience: Audience) -> Iterator[tuple[Verdict, Job]]:
+def trainable_verdicts(db: Session, audience: Audience) -> Iterator[tuple[Verdict, Job]]:
     """Stream the proved and open verdicts that the audience may learn from, newest first."""
     query = (
         select(Verdict, Job)
         .join(Job)
-        .where(audience.teaches, Verdict.status.in_([Status.PROVED, Status.OPEN]))
+        .where(audience.trainable, Verdict.status.in_([Status.PROVED, Status.OPEN]))
         .where(~Verdict.unaudited)
         .options(undefer(Verdict.detail))
         .order_by(Verdict.id.desc())
@@ -132,6 +132,7 @@ def snapshot(db: Session, job_id: int) -> list[tuple[str, str]]:
 
 
 def new_attempts(db: Session, audience: Audience, since: datetime | None) -> int:
+    """How many attempts the audience's own jobs have stored after `since`."""
     query = select(func.count()).select_from(StoredAttempt).join(Verdict).join(Job)
     recent = [Verdict.created_at > since] if since else []
     return db.scalars(query.where(audience.own, *recent)).one()

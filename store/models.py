@@ -29,7 +29,7 @@ def change(db: Session, name: str, **values: Any) -> None:
 
 
 def versions(db: Session, audience: Audience | None = None) -> Sequence[ModelVersion]:
-    """Newest first."""
+    """The versions of one audience, or of all, newest first."""
     query = select(ModelVersion).order_by(ModelVersion.id.desc())
     if audience:
         query = query.filter_by(installation_id=audience.installation)
@@ -57,6 +57,7 @@ def for_job(db: Session, job: Job) -> ModelVersion | None:
 
 
 def finished(db: Session, name: str) -> ModelVersion:
+    """The version called `name`. Raises `InputError` unless its training ran to its end."""
     version = named(db, name)
     if version.state in (ModelState.TRAINING, ModelState.FAILED):
         raise InputError(f"{name} cannot serve: its training did not finish.")

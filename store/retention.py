@@ -1,4 +1,4 @@
-"""Deleting what is old, or no longer ours to keep."""
+"""Deleting old rows, and those of an installation or repository that has removed the App."""
 
 from datetime import timedelta
 from typing import Any
@@ -16,7 +16,10 @@ _BATCH = 2000
 
 
 def trim(store: Store, *, keep_days: int, max_failed_attempts: int) -> None:
-    """Verdicts, proofs, valid attempts and their sources stay: they are what training uses."""
+    """Delete old deliveries, steps, reports and failed attempts.
+
+    Verdicts, proofs, valid attempts and their sources stay, since training uses them.
+    """
     last_week, old = now() - timedelta(days=DELIVERY_DAYS), now() - timedelta(days=keep_days)
     _delete(store, Delivery.guid, Delivery.received_at < last_week)
     _delete(store, Step.id, Step.finished_at < last_week)
@@ -47,7 +50,7 @@ def erase(store: Store, installation_id: int, repository_id: int | None) -> None
 def _delete(
     store: Store, key: InstrumentedAttribute[Any], *conditions: ColumnElement[bool]
 ) -> None:
-    """In short transactions, since on SQLite the webhook waits for each."""
+    """Delete the matching rows in short transactions, since on SQLite the webhook waits."""
     while True:
         with store.read() as db:
             doomed = db.scalars(select(key).where(*conditions).limit(_BATCH)).all()

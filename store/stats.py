@@ -47,7 +47,7 @@ class Tally:
     counts: Counter[str] = field(default_factory=Counter)
     """Declarations by status, with the skipped ones that were `not examined` apart."""
     files: int = 0
-    """Those that were not examined."""
+    """How many files were not examined."""
 
     @property
     def gaps(self) -> int:
@@ -145,7 +145,7 @@ def verdicts_in_brief(db: Session, job_id: int) -> Sequence[Verdict]:
 
 
 def attempt_counts(db: Session, verdict_id: int, goals: Sequence[str] | None) -> Counter[int]:
-    """By node. `goals` tells the trees of several holes apart, whose nodes share numbers."""
+    """Count the attempts on each node. `goals` picks one hole's tree: node numbers repeat."""
     query = select(StoredAttempt.node, func.count()).where(*_attempts_of(verdict_id, goals))
     return Counter(dict(db.execute(query.group_by(StoredAttempt.node)).all()))
 
@@ -153,7 +153,7 @@ def attempt_counts(db: Session, verdict_id: int, goals: Sequence[str] | None) ->
 def attempts_on(
     db: Session, verdict_id: int, goals: Sequence[str] | None, node: int, *, skip: int, limit: int
 ) -> Sequence[StoredAttempt]:
-    """Those that Lean accepted come first."""
+    """A page of the attempts on one node, with those that Lean accepted first."""
     query = select(StoredAttempt).where(
         *_attempts_of(verdict_id, goals), StoredAttempt.node == node
     )

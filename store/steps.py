@@ -1,4 +1,8 @@
-"""The work queue. It is the truth: the broker only wakes workers up."""
+"""The work queue, which is the table `steps`. The broker holds no work, and only wakes workers.
+
+A worker claims a step, and holds it under a lease that it must renew. Each function that changes a
+claimed step raises `LeaseLost` if the lease has passed to another worker or the step has ended.
+"""
 
 import secrets
 from datetime import timedelta
@@ -26,7 +30,7 @@ def add(db: Session, kind: str, queue: Queue, **columns: Any) -> Step:
 
 
 def add_for(db: Session, job: Job, kind: str, queue: Queue, **payload: Any) -> Step:
-    """Add a step of `job`. Quick steps talk to GitHub, so one pull request's take turns."""
+    """Add a step of `job`. Quick steps write to GitHub, so a pull request runs one at a time."""
     return add(
         db,
         kind,
@@ -40,12 +44,13 @@ def add_for(db: Session, job: Job, kind: str, queue: Queue, **payload: Any) -> S
 
 
 def add_chore(db: Session, kind: str, queue: Queue) -> None:
-    """Ask for periodic work, unless it is waiting or running already."""
+    """Add a step of periodic work, unless it is waiting or running already."""
     if not db.scalar(select(exists().where(Step.state != StepState.DONE, Step.lane == kind))):
         add(db, kind, queue, lane=kind)
 
 
 def pull_lane(repository_id: int, number: int) -> str:
+    """The `Step.lane` of a pull request's events and publishing."""
     return f"{repository_id}#{number}"
 
 
@@ -76,7 +81,7 @@ def waiting(db: Session, queue: Queue, *, at_most: int) -> int:
 
 def claim(db: Session, queue: Queue, *, seconds: float) -> Step | None:
     """Lease the oldest step of the repository that has fewest running, or has waited longest."""
-    for step_id in _in_turn(db, queue):
+    for step_id in _fairest_first(db, queue):
         take = (
             update(Step)
             .where(Step.id == step_id, _startable(queue))
@@ -93,7 +98,8 @@ def claim(db: Session, queue: Queue, *, seconds: float) -> Step | None:
     return None
 
 
-def _in_turn(db: Session, queue: Queue) -> list[int]:
+def _fairest_first(db: Session, queue: Queue) -> list[int]:
+    """The id of each repository's oldest step that can start, in the order that `claim` tries."""
     heads = (
         select(Step.repository_id, func.min(Step.id).label("id"))
         .where(_startable(queue))
@@ -127,14 +133,14 @@ def finish(db: Session, step: Step, *, error: str | None = None) -> None:
 
 
 def put_off(db: Session, step: Step, *, seconds: float, error: str, counts: bool) -> None:
-    """Hand `step` back for later. Unless this try `counts`, it is not held against the step."""
+    """Make `step` ready again in `seconds`. With `counts`, this try is one of its `MAX_TRIES`."""
     due = now() + timedelta(seconds=seconds)
     tries = step.tries if counts else step.tries - 1
     _change(db, step, state=StepState.READY, lease=None, due_at=due, tries=tries, error=error)
 
 
 def expire(db: Session) -> int:
-    """Take back the steps whose worker has gone silent, and count them."""
+    """Take back the steps whose lease has run out, and count them."""
     overdue = update(Step).where(Step.state == StepState.RUNNING, Step.due_at < now())
     back = overdue.values(state=StepState.READY, lease=None, error="its worker stopped answering")
     return db.connection().execute(back).rowcount
@@ -151,5 +157,6 @@ def drop(db: Session, job_id: int, queue: Queue) -> None:
 
 
 def unfinished(db: Session, job_id: int) -> int:
+    """How many of the job's steps are ready or running."""
     live = select(func.count()).where(Step.job_id == job_id, Step.state != StepState.DONE)
     return db.scalars(live).one()

@@ -1,4 +1,4 @@
-"""The tables. Deleting a job deletes all that hangs on it."""
+"""The tables. Deleting a job deletes every row that refers to it."""
 
 from datetime import datetime
 from enum import StrEnum
@@ -58,7 +58,7 @@ class Job(Table):
     merged: Mapped[bool] = mapped_column(default=False)
     """Whether this commit's pull request was merged."""
     number: Mapped[int]
-    """Of the pull request, or 0."""
+    """The pull request's number, or 0 if the job has none."""
     merge_group: Mapped[bool] = mapped_column(default=False)
     """Whether the commit is a merge queue's, which gets a check and nothing else."""
     people: Mapped[Array]
@@ -71,6 +71,7 @@ class Job(Table):
     settings: Mapped[Object]
     """The repository's settings, as they apply to this run."""
     only: Mapped[str | None]
+    """The declaration that `/lemmabot prove NAME` named."""
     fresh: Mapped[bool] = mapped_column(default=False)
     """Search again where an earlier job left a goal open."""
     state: Mapped[JobState] = mapped_column(default=JobState.QUEUED, index=True)

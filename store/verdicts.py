@@ -19,8 +19,15 @@ from store.tables import Job, Report, StoredAttempt, StoredProof, Verdict
 RESULT = TypeAdapter(Result)
 PROOFS = TypeAdapter(list[Proof])
 COLUMNS = (
-    *("file", "line", "declaration", "key", "status", "reason", "seconds"),
-    *("unexamined", "unaudited"),
+    "file",
+    "line",
+    "declaration",
+    "key",
+    "status",
+    "reason",
+    "seconds",
+    "unexamined",
+    "unaudited",
 )
 
 
@@ -78,11 +85,6 @@ def of_job(db: Session, job_id: int) -> Sequence[Verdict]:
     return db.scalars(mine.order_by(Verdict.file, Verdict.line)).all()
 
 
-def attempts(db: Session, verdict_id: int) -> Sequence[StoredAttempt]:
-    mine = select(StoredAttempt).where(StoredAttempt.verdict_id == verdict_id)
-    return db.scalars(mine.order_by(StoredAttempt.id)).all()
-
-
 def load(db: Session, job_id: int) -> tuple[list[FileReport], Mapping[str, list[range]]]:
     """A job's reports, and the hunks of each file."""
     rows = db.scalars(select(Report).where(Report.job_id == job_id).order_by(Report.path)).all()
@@ -117,4 +119,4 @@ def unproved(db: Session, job: Job, key: str) -> tuple[Job, Result] | None:
     same = same.where(Job.repository_id == job.repository_id, Job.number == job.number)
     same = same.where(Verdict.key == key, Verdict.status.in_([Status.OPEN, Status.REFUTED]))
     found = db.execute(same.where(Job.id < job.id).order_by(Job.id.desc()).limit(1)).first()
-    return found and (found[0], as_result(found[1]))
+    return (found[0], as_result(found[1])) if found else None

@@ -19,7 +19,7 @@ from training import evaluation, stage
 from training.dataset import Folder
 from training.evaluation import Comparison
 from training.export import NoData, export
-from training.lab import Lab
+from training.rebuild import Rebuilder
 from workspace import folders
 
 _UNDECIDED = (ModelState.TRAINING, ModelState.CANDIDATE)
@@ -30,8 +30,8 @@ def adapter(version: ModelVersion | None) -> Adapter | None:
 
 
 @dataclass(frozen=True)
-class School:
-    """The store and the settings that training works with."""
+class Retrainer:
+    """Runs training cycles, and their single steps for `lemmabot train`."""
 
     store: Store
     settings: Settings
@@ -46,7 +46,7 @@ class School:
         return cls(store, settings, ModelSettings.load(), TrainSettings.load())
 
     def due(self) -> list[Audience]:
-        """Those with a cycle to finish, or with enough new attempts for another."""
+        """The audiences with a cycle to finish, or with enough new attempts for another."""
         found = []
         with self.store.read() as db:
             for audience in learning.audiences(db):
@@ -80,39 +80,36 @@ class School:
                 raise
             shutil.copytree(trained, version.path, dirs_exist_ok=True)
             self._change(version, state=ModelState.CANDIDATE)
-        decided = await self.judge(version, data, promote=True)
+        decided = await self.evaluate(version, data, promote=True)
         _tidy(folder)
         return decided
 
     async def require_server(self) -> None:
-        """Evaluation needs it, so it is looked for before hours are spent."""
+        """Raise unless the model server answers. Evaluation needs it, after hours of training."""
         async with Client(self.model) as client:
             await client.models()
 
     def register(self, trained: Path) -> ModelVersion:
         """Make a candidate of an adapter that `lemmabot train sft` or `rl` wrote."""
         origin = stage.origin(trained)
+        audience, base = Audience(origin["data"]["installation"]), origin["settings"]["base_model"]
         with self.store.write() as db:
-            audience, base = (
-                Audience(origin["data"]["installation"]),
-                origin["settings"]["base_model"],
-            )
             version = models.add(db, audience, self.settings.adapters, base_model=base, **origin)
         shutil.copytree(trained, version.path)
         return self._change(version, state=ModelState.CANDIDATE)
 
-    async def judge(self, version: ModelVersion, data: Folder, *, promote: bool) -> ModelVersion:
+    async def evaluate(self, version: ModelVersion, data: Folder, *, promote: bool) -> ModelVersion:
         """Compare a candidate with the model that it would replace, and record the scores."""
         with self.store.read() as db:
             serving = models.serving(db, Audience(version.installation_id))
         goals = evaluation.held_out(data, self.train)
         async with (
-            Lab(data, self.settings, jobs=self.train.lean_jobs) as lab,
+            Rebuilder(data, self.settings, jobs=self.train.lean_jobs) as rebuilder,
             Client(self.model, adapter=adapter(version), tenant=version.name) as ours,
             Client(self.model, adapter=adapter(serving), tenant=version.name) as theirs,
         ):
             await ours.load(Adapter(version.name, version.path))
-            found = await evaluation.compare(lab, goals, ours, theirs, self.model, self.train)
+            found = await evaluation.compare(rebuilder, goals, ours, theirs, self.model, self.train)
             self._change(version, scores=found.as_json() | {"against": theirs.version})
             if found.p_value > self.train.significance:
                 with suppress(Unavailable):
@@ -133,13 +130,15 @@ class School:
         return reinforced if reinforced.exists() else tuned
 
     def _begin(self, audience: Audience) -> ModelVersion:
+        """Export the data and add a version for it. Raises `NoData` if there is too little."""
         data = self.export(audience, self.settings.adapters / f".{audience}-data")
         try:
             summary = data.facts()
             goals = min(summary["held_out"], self.train.eval_goals)
             if not summary["decompositions"] + summary["completions"]:
                 raise NoData(f"No proof is stored that a {audience} model may learn from.")
-            if Comparison.of([True] * goals, [False] * goals).p_value > self.train.significance:
+            best = Comparison(goals=goals, candidate=goals, serving=0, wins=goals, losses=0)
+            if best.p_value > self.train.significance:
                 raise NoData(f"Only {goals} {audience} goals are held out: too few to show a gain.")
             facts = {"base_model": self.train.base_model, "settings": self.train.as_json()}
             with self.store.write() as db:
@@ -162,9 +161,9 @@ class School:
 
 
 def _tidy(folder: Path) -> None:
-    """Keep the adapter and the curves. The rest is large, and holds copies of users' code."""
+    """Delete all of a cycle but its adapter and curves. The rest is large, and has users' code."""
     folders.remove(folder / "data")
     for run in ("sft", "rl"):
         for part in (folder / run).glob("*"):
             if part.name not in ("tensorboard", "history.json", "origin.json"):
-                folders.remove(part) if part.is_dir() else part.unlink()
+                folders.remove(part)

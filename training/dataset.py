@@ -20,13 +20,13 @@ _ADVICE = "Make the data set again with `lemmabot train export`."
 
 
 @dataclass(frozen=True, kw_only=True)
-class Exercise:
+class TrainingGoal:
     """A hole, or a lemma stated above its declaration, in one of the folder's projects."""
 
     project: str
     file: str
     line: int
-    """That of the declaration."""
+    """The declaration's first line."""
     hole: int
     declaration: str
     stated: Stated
@@ -50,12 +50,14 @@ class _Summary(TypedDict):
     installation: int | None
 
 
-GOAL = TypeAdapter(Exercise)
+GOAL = TypeAdapter(TrainingGoal)
 _CONVERSATION = TypeAdapter(Conversation)
 
 
 @dataclass(frozen=True)
 class Folder:
+    """The paths of a data set's files."""
+
     path: Path
 
     @classmethod
@@ -123,7 +125,7 @@ class Folder:
         return lines | {self.projects, self.summary} if self.reserved.exists() else set()
 
 
-def read_goals(file: Path) -> Iterator[Exercise]:
+def read_goals(file: Path) -> Iterator[TrainingGoal]:
     return _read(file, GOAL, "goal")
 
 

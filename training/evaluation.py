@@ -15,8 +15,8 @@ from prover.options import Options
 from prover.results import Result, Status
 from settings.model import ModelSettings
 from settings.training import TrainSettings
-from training.dataset import Exercise, Folder, read_goals
-from training.lab import Lab, Lost
+from training.dataset import Folder, TrainingGoal, read_goals
+from training.rebuild import Rebuilder, RebuildError
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 class Comparison:
     goals: int
     candidate: int
-    """How many it proved."""
+    """How many the candidate proved."""
     serving: int
     wins: int
     """Goals that only the candidate proved."""
@@ -52,12 +52,17 @@ class Comparison:
         return asdict(self) | {"p_value": self.p_value}
 
 
-def held_out(data: Folder, settings: TrainSettings) -> list[Exercise]:
+def held_out(data: Folder, settings: TrainSettings) -> list[TrainingGoal]:
     return list(itertools.islice(read_goals(data.held_out), settings.eval_goals))
 
 
 async def attempt(
-    lab: Lab, goals: Sequence[Exercise], sampler: Sampler, model: ModelSettings, *, seconds: float
+    rebuilder: Rebuilder,
+    goals: Sequence[TrainingGoal],
+    sampler: Sampler,
+    model: ModelSettings,
+    *,
+    seconds: float,
 ) -> list[Result | None]:
     """Each goal's result with the built-in policy off, or None if it cannot be rebuilt.
 
@@ -73,9 +78,11 @@ async def attempt(
 
     async def prove(project: str, file: str) -> None:
         try:
-            for result in (await lab.prove(project, file, by_file[project, file], options)).results:
+            for result in (
+                await rebuilder.prove(project, file, by_file[project, file], options)
+            ).results:
                 results[project, file, result.line] = result
-        except Lost as error:
+        except RebuildError as error:
             log.warning("%s", error)
 
     await asyncio.gather(*itertools.starmap(prove, by_file))
@@ -85,18 +92,18 @@ async def attempt(
 
 
 async def compare(
-    lab: Lab,
-    goals: Sequence[Exercise],
+    rebuilder: Rebuilder,
+    goals: Sequence[TrainingGoal],
     candidate: Sampler,
     serving: Sampler,
     model: ModelSettings,
     settings: TrainSettings,
 ) -> Comparison:
-    """Both models get the same goals, rounds and time."""
+    """Run both models on `goals`, with the same rounds and time, and count what each proves."""
     rounds = dict.fromkeys(("decompose_rounds", "complete_rounds"), settings.eval_rounds)
     model, seconds = model.model_copy(update=rounds), settings.eval_seconds
-    ours = await attempt(lab, goals, candidate, model, seconds=seconds)
-    theirs = await attempt(lab, goals, serving, model, seconds=seconds)
+    ours = await attempt(rebuilder, goals, candidate, model, seconds=seconds)
+    theirs = await attempt(rebuilder, goals, serving, model, seconds=seconds)
     both = [(a, b) for a, b in zip(ours, theirs, strict=True) if a and b]
     return Comparison.of(
         [a.status is Status.PROVED for a, _ in both], [b.status is Status.PROVED for _, b in both]

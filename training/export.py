@@ -23,7 +23,7 @@ from store import learning, sources, verdicts
 from store.learning import Audience
 from store.tables import Job, Verdict
 from training import pairs
-from training.dataset import GOAL, Exercise, Folder
+from training.dataset import GOAL, Folder, TrainingGoal
 
 
 class NoData(InputError):
@@ -68,7 +68,7 @@ def export(
                     writer.hold_out(hole)
             for hole in _holes(db, audience):
                 if not hole.is_held_out(held_out):
-                    writer.teach(hole)
+                    writer.add_for_training(hole)
         if not writer.counts:
             raise NoData(
                 f"The store holds no attempts that a {audience} model may learn from. "
@@ -87,7 +87,7 @@ def export(
 
 
 def _holes(db: Session, audience: Audience) -> Iterator[_Hole]:
-    for verdict, job in learning.lessons(db, audience):
+    for verdict, job in learning.trainable_verdicts(db, audience):
         result = verdicts.as_result(verdict)
         proofs = result.proofs if len(result.proofs) == len(result.material) else []
         for index, material in enumerate(result.material):
@@ -98,7 +98,7 @@ def _holes(db: Session, audience: Audience) -> Iterator[_Hole]:
 
 
 class _Writer:
-    """Its memory does not grow with the store: what it has seen is kept on disk."""
+    """Writes a data set's files. What it has seen is kept on disk, so its memory does not grow."""
 
     def __init__(self, db: Session, folder: Folder, templates: Prompts, stack: ExitStack) -> None:
         self.counts: Counter[str] = Counter()
@@ -125,11 +125,12 @@ class _Writer:
         if not hole.repaired and all(map(self._seen.add, (hole.root, material.root.digest))):
             self._write("held_out", self._goal(hole, material.root))
 
-    def teach(self, hole: _Hole) -> None:
+    def add_for_training(self, hole: _Hole) -> None:
         if hole.material.root.digest in self._reserved:
             return
         self.repositories.add(hole.job.repository)
-        for stated in [] if hole.repaired else [hole.material.root, *self._helpers(hole)]:
+        goals = [] if hole.repaired else [hole.material.root, *self._helpers(hole)]
+        for stated in goals:
             identity = f"{hole.job.repository_id} {stated.digest}"
             if stated.digest not in self._reserved and self._seen.add(identity):
                 self._write("goals", self._goal(hole, stated))
@@ -138,9 +139,8 @@ class _Writer:
         failures = learning.failures(self._db, hole.verdict.id)
         for pair in pairs.from_proof(self._templates, hole.material, hole.proof, failures):
             line = json.dumps(pair.as_json(), ensure_ascii=False)
-            if not any(digest in self._reserved for digest in pair.digests) and self._seen.add(
-                line
-            ):
+            reserved = any(digest in self._reserved for digest in pair.digests)
+            if not reserved and self._seen.add(line):
                 kind = "decompositions" if pair.mode is Mode.DECOMPOSE else "completions"
                 self._write(kind, line.encode())
 
@@ -148,7 +148,7 @@ class _Writer:
         return list(pairs.helpers(hole.material, hole.proof).values()) if hole.proof else []
 
     def _goal(self, hole: _Hole, stated: Stated) -> bytes:
-        goal = Exercise(
+        goal = TrainingGoal(
             project=self._project(hole.job.id, hole.job.repository_id),
             file=hole.verdict.file,
             line=hole.verdict.line,
@@ -184,7 +184,7 @@ class _Texts:
         return found.fetchone() is not None
 
     def add(self, text: str) -> bool:
-        """Whether it was new."""
+        """Add `text`, and return whether it was new."""
         added = self._db.execute("INSERT OR IGNORE INTO texts VALUES (?)", [_digest(text)])
         return added.rowcount == 1
 

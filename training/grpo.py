@@ -25,7 +25,7 @@ class ReplayTrainer(GRPOTrainer):
         self._dropped = torch.empty(0, dtype=torch.bool)
 
     def note(self, name: str, value: float) -> None:
-        """Add to the curves."""
+        """Log `value` among the trainer's metrics."""
         self._metrics["train"][name].append(value)
 
     def training_step(self, model: Any, inputs: Any, num_items_in_batch: Any) -> Any:
@@ -34,7 +34,7 @@ class ReplayTrainer(GRPOTrainer):
         return super().training_step(model, inputs, num_items_in_batch) + extra
 
     def compute_loss(self, model: Any, inputs: Any, *args: Any, **kw: Any) -> Any:
-        """Leave out the prompts' padding, and all but a token of those that teach nothing.
+        """Cut the prompts to the longest one whose rollout has a gradient, and compute the loss.
 
         TRL pads each prompt to the longest of a whole step.
         """
@@ -66,7 +66,7 @@ class ReplayTrainer(GRPOTrainer):
         return rewards
 
     def _generate_and_score_completions(self, inputs: Any) -> Any:
-        """Dropped groups have no advantage anyway. Their tokens must not dilute the others'."""
+        """Mask the dropped groups, so that the loss is not divided by their tokens."""
         batch = super()._generate_and_score_completions(inputs)
         mine = self._dropped.chunk(self.accelerator.num_processes)[self.accelerator.process_index]
         counted = batch["completion_mask"] * ~mine[:, None]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from prover.errors import InputError
-from training.dataset import GOAL, Exercise, Folder, read_goals
+from training.dataset import GOAL, Folder, TrainingGoal, read_goals
 
 Encoded = dict[str, list[int]]
 
@@ -15,7 +15,7 @@ LEARNED_WEIGHT = 4
 
 
 class Pool:
-    """Every device has a copy, and all copies are given the same additions."""
+    """One device's copy of the goals and completions. All copies get the same additions."""
 
     def __init__(self, data: Folder, completions: Sequence[Encoded], *, seed: int) -> None:
         self.goals = list(read_goals(data.pool))
@@ -28,15 +28,15 @@ class Pool:
         self._completions = completions
         self.learned: list[Encoded] = []
         self._seed = seed
-        self._drawn: dict[int, Exercise] = {}
+        self._drawn: dict[int, TrainingGoal] = {}
 
-    def goal(self, ticket: int) -> Exercise:
-        """The same for every rollout of a group, even if the pool grows between them."""
-        if ticket not in self._drawn:
-            self._drawn[ticket] = random.Random(f"{self._seed} {ticket}").choice(self.goals)
-        return self._drawn[ticket]
+    def goal(self, group: int) -> TrainingGoal:
+        """Draw the goal of a group of rollouts. It stays the same even if the pool grows."""
+        if group not in self._drawn:
+            self._drawn[group] = random.Random(f"{self._seed} {group}").choice(self.goals)
+        return self._drawn[group]
 
-    def add(self, lemmas: Iterable[Exercise]) -> list[Exercise]:
+    def add(self, lemmas: Iterable[TrainingGoal]) -> list[TrainingGoal]:
         """Add, and return, those that are new and belong to no held-out goal."""
         before = len(self.goals)
         for lemma in lemmas:
@@ -46,10 +46,11 @@ class Pool:
         return self.goals[before:]
 
     def allows(self, digests: Iterable[str]) -> bool:
+        """Whether none of the statements belongs to a held-out goal."""
         return self._reserved.isdisjoint(digests)
 
     def replay(self) -> Encoded | None:
-        """A completion. SFT has not seen those learned in this run, so they come more often."""
+        """Draw a completion. SFT has not seen those learned in this run, so they weigh more."""
         sources = (self._completions, self.learned)
         shares = (len(self._completions), LEARNED_WEIGHT * len(self.learned))
         return random.choice(random.choices(sources, shares)[0]) if any(shares) else None

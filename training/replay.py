@@ -12,48 +12,48 @@ from prover.results import Status
 from store import learning, models, sources
 from store.learning import Audience
 from store.tables import Job
-from training.cycle import School, adapter
+from training.cycle import Retrainer, adapter
 from training.dataset import Folder
-from training.lab import Lab, Lost
+from training.rebuild import Rebuilder, RebuildError
 
 log = logging.getLogger(__name__)
 
 _INHERITED = "installation_id", "repository_id", "repository", "private", "saw_private", "toolchain"
 
 
-async def replay(school: School) -> int:
+async def replay(retrainer: Retrainer) -> int:
     """Retry a random sample of the goals that no job has proved. Returns how many now are."""
-    with school.store.read() as db:
-        chosen = learning.open_goals(db, school.train.replay_goals)
+    with retrainer.store.read() as db:
+        chosen = learning.open_goals(db, retrainer.train.replay_goals)
     proved = 0
     for job, file, lines in chosen:
         try:
-            proved += await _retry(school, job, file, lines)
-        except Lost as error:
+            proved += await _retry(retrainer, job, file, lines)
+        except RebuildError as error:
             log.warning("Job %d cannot be replayed: %s", job.id, error)
     return proved
 
 
-async def _retry(school: School, job: Job, file: str, lines: set[int]) -> int:
+async def _retry(retrainer: Retrainer, job: Job, file: str, lines: set[int]) -> int:
     options = Options(
-        budget=school.train.replay_seconds,
+        budget=retrainer.train.replay_seconds,
         axioms=job.settings.get("axioms", ()),
         material=material.gather,
     )
     with tempfile.TemporaryDirectory() as scratch:
         data = Folder(Path(scratch))
-        with school.store.read() as db:
+        with retrainer.store.read() as db:
             context, version = sources.load(db, job.id), models.for_job(db, job)
             sources.restore(db, job.id, data.projects / "job")
         tenant = str(Audience.of(job))
         async with (
-            Lab(data, school.settings, jobs=1) as lab,
-            joined(options, school.model, adapter=adapter(version), tenant=tenant) as options,
+            Rebuilder(data, retrainer.settings, jobs=1) as rebuilder,
+            joined(options, retrainer.model, adapter=adapter(version), tenant=tenant) as options,
         ):
-            report = await lab.prove("job", file, lines, options)
+            report = await rebuilder.prove("job", file, lines, options)
     proved = [replace(r, file=Path(file)) for r in report.results if r.status is Status.PROVED]
     if proved:
-        with school.store.write() as db:
+        with retrainer.store.write() as db:
             # Read again: the repository may have been erased or made private meanwhile.
             if not (now := db.get(Job, job.id)):
                 return 0

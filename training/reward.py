@@ -13,8 +13,8 @@ from prover.search.engine import Search
 from prover.search.node import Node
 from prover.search.policy import Attempt, Policy
 from prover.search.tree import Tree
-from training.dataset import Exercise
-from training.lab import Lab
+from training.dataset import TrainingGoal
+from training.rebuild import Rebuilder
 
 log = logging.getLogger(__name__)
 
@@ -25,8 +25,8 @@ class Judged:
     proved: bool
     """The reply is valid, and each of its lemmas was proved."""
     reward: float
-    lemmas: list[Exercise]
-    """Those of a reply that earned a reward."""
+    lemmas: list[TrainingGoal]
+    """The reply's lemmas, if it earned a reward."""
 
 
 @dataclass
@@ -41,27 +41,29 @@ class Judge:
     """Rewards a reply with (1 - `credit`) * S, plus `credit` if all its lemmas get proved."""
 
     def __init__(
-        self, lab: Lab, *, credit: float, seconds: float, prover: Policy | None = None
+        self, rebuilder: Rebuilder, *, credit: float, seconds: float, prover: Policy | None = None
     ) -> None:
         """`prover` has `seconds` for each lemma.
 
         By default it is the built-in policy without lemmas and invariants of its own, which
         would make up for a poor decomposition.
         """
-        self.lab = lab
+        self.rebuilder = rebuilder
         self._credit, self._seconds, self._prover = credit, seconds, prover
         self._proved: dict[tuple[str, str, int, str], bool] = {}
 
-    async def one(self, goal: Exercise, reply: str) -> Judged:
+    async def one(self, goal: TrainingGoal, reply: str) -> Judged:
         """Judge a reply in a tree of its own, so that it cannot lean on another's lemmas."""
-        async with self.lab.tree(goal) as tree:
+        async with self.rebuilder.tree(goal) as tree:
             exchange = Exchange(tree=tree, node=tree.root, policy=_Rollout(), problem=goal.problem)
             attempt = await exchange.decomposition(reply)
             if not attempt.valid:
                 return Judged(attempt, False, 0.0, [])
             nodes = tree.root.steps[0].lemmas
             proved = self._credit > 0 and await self._proves(goal, tree, nodes)
-            reward = (1 - self._credit) * attempt.score + self._credit * proved
+            reward = (1 - self._credit) * attempt.score
+            if proved:
+                reward += self._credit
             lemmas = []
             if reward > 0:
                 for node, lemma in zip(nodes, attempt.lemmas, strict=True):
@@ -70,10 +72,10 @@ class Judge:
                     lemmas.append(replace(goal, stated=stated, is_lemma=True))
         return Judged(attempt, proved, reward, lemmas)
 
-    async def all(self, rollouts: Sequence[tuple[Exercise, str]]) -> list[Judged | None]:
+    async def all(self, rollouts: Sequence[tuple[TrainingGoal, str]]) -> list[Judged | None]:
         """Judge each goal's reply. None where Lean could not state the goal."""
 
-        async def guarded(goal: Exercise, reply: str) -> Judged | None:
+        async def guarded(goal: TrainingGoal, reply: str) -> Judged | None:
             try:
                 return await self.one(goal, reply)
             except LemmabotError as error:
@@ -85,8 +87,8 @@ class Judge:
         judged = dict(zip(distinct, found, strict=True))
         return [judged[rollout] for rollout in rollouts]
 
-    async def _proves(self, goal: Exercise, tree: Tree, lemmas: Sequence[Node]) -> bool:
-        """Each statement is tried once, so that equal lemmas always earn the same."""
+    async def _proves(self, goal: TrainingGoal, tree: Tree, lemmas: Sequence[Node]) -> bool:
+        """Whether all `lemmas` get proved. Each statement is tried once, so equal ones agree."""
         for lemma in lemmas:
             key = (goal.project, goal.file, goal.line, lemma.statement)
             if key not in self._proved:

@@ -18,7 +18,7 @@ from prover.errors import InputError
 from settings.model import ModelSettings
 from settings.training import TrainSettings
 from training import pairs, sft, teacher, weights
-from training.dataset import Exercise, Folder
+from training.dataset import Folder, TrainingGoal
 from training.grpo import ReplayTrainer
 from training.local import LocalSampler
 from training.memory import Footprint
@@ -36,7 +36,7 @@ def train(
     judge: Judge,
     adapter: Path | None = None,
 ) -> None:
-    """`serving` gives the templates and the temperatures, so that training matches use."""
+    """Train into `out`. `serving` gives the templates and temperatures, so they match use."""
     model, tokenizer = weights.load(settings, adapter)
     config = configure(settings, serving, out, Footprint.of(model))
     completions = sft.pairs([data.completions], tokenizer, settings, cache=out)
@@ -46,26 +46,26 @@ def train(
     with asyncio.Runner() as loop:
         stack = AsyncExitStack()
         try:
-            loop.run(stack.enter_async_context(judge.lab))
+            loop.run(stack.enter_async_context(judge.rebuilder))
             teachers = []
-            if taught := settings.teacher(serving):
-                client = loop.run(stack.enter_async_context(Client(taught)))
-                teachers.append(ModelPolicy(client, taught))
-            coach = Coach(loop, judge, pool, settings, serving, teachers, out)
-            tickets = Dataset.from_dict({"ticket": range(settings.rl_steps * settings.rl_prompts)})
-            coach.trainer = ReplayTrainer(
+            if teacher_settings := settings.teacher(serving):
+                client = loop.run(stack.enter_async_context(Client(teacher_settings)))
+                teachers.append(ModelPolicy(client, teacher_settings))
+            callback = RolloutCallback(loop, judge, pool, settings, serving, teachers, out)
+            groups = Dataset.from_dict({"group": range(settings.rl_steps * settings.rl_prompts)})
+            callback.trainer = ReplayTrainer(
                 model,
-                coach.score,
+                callback.score,
                 config,
-                train_dataset=tickets.with_transform(coach.prompts),
+                train_dataset=groups.with_transform(callback.prompts),
                 processing_class=tokenizer,
-                callbacks=[coach],
+                callbacks=[callback],
                 replay=pool.replay,
                 replay_weight=settings.replay_weight,
             )
-            if coach.trainer.accelerator.distributed_type not in _WHOLE_MODEL_ON_EACH:
+            if callback.trainer.accelerator.distributed_type not in _WHOLE_MODEL_ON_EACH:
                 raise InputError("RL needs accelerate's multi_gpu mode, not FSDP or DeepSpeed.")
-            weights.fit(coach.trainer, out)
+            weights.fit(callback.trainer, out)
         finally:
             loop.run(stack.aclose())
 
@@ -116,8 +116,8 @@ def longest(settings: TrainSettings) -> int:
     return pairs.PROMPT_TOKENS + settings.rl_tokens
 
 
-class Coach(TrainerCallback):
-    """Sets the goals, scores the rollouts, and after each step follows up on their lemmas."""
+class RolloutCallback(TrainerCallback):
+    """Writes the prompts, scores the rollouts, and after each step tries to prove their lemmas."""
 
     trainer: ReplayTrainer
 
@@ -136,17 +136,17 @@ class Coach(TrainerCallback):
         once = {"decompose_rounds": 0, "complete_rounds": 1, "fixes": 0, "passes": 1, "samples": 1}
         self._student_settings = serving.model_copy(update=once)
         self._templates = Prompts(serving.templates)
-        self._proposed: list[Exercise] = []
+        self._proposed: list[TrainingGoal] = []
 
     def prompts(self, batch: dict[str, list[int]]) -> dict[str, list[Any]]:
-        problems = (self._pool.goal(ticket).problem for ticket in batch["ticket"])
+        problems = (self._pool.goal(group).problem for group in batch["group"])
         fitted = (self._templates.fit(pairs.PROMPT_TOKENS, Mode.DECOMPOSE, p) for p in problems)
-        return {"ticket": batch["ticket"], "prompt": [messages for _, messages in fitted]}
+        return {"group": batch["group"], "prompt": [messages for _, messages in fitted]}
 
     def score(
-        self, completions: list[Any], ticket: list[int], log_metric: Any, **_: Any
+        self, completions: list[Any], group: list[int], log_metric: Any, **_: Any
     ) -> list[float]:
-        goals = map(self._pool.goal, ticket)
+        goals = map(self._pool.goal, group)
         replies = (messages[0]["content"] or "" for messages in completions)
         judged = self._loop.run(self._judge.all(list(zip(goals, replies, strict=True))))
         self._proposed += [lemma for each in judged if each for lemma in each.lemmas]
@@ -181,7 +181,9 @@ class Coach(TrainerCallback):
         if control.should_save and state.is_world_process_zero:
             self._pool.save(self._out / f"pool-checkpoint-{state.global_step}.json")
 
-    async def _follow_up(self, lemmas: list[Exercise]) -> list[tuple[str | None, list[pairs.Pair]]]:
+    async def _follow_up(
+        self, lemmas: list[TrainingGoal]
+    ) -> list[tuple[str | None, list[pairs.Pair]]]:
         model = self.trainer.accelerator.unwrap_model(self.trainer.model)
         window = longest(self._settings)
         batch = Footprint.of(model).samples(weights.card(), window) if weights.on_gpu() else 16
@@ -191,7 +193,7 @@ class Coach(TrainerCallback):
         return await asyncio.gather(
             *(
                 teacher.completions(
-                    self._judge.lab,
+                    self._judge.rebuilder,
                     lemma,
                     self._templates,
                     student=student,

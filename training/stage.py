@@ -39,14 +39,12 @@ async def launch(
     _claim(out, data, settings, start)
     if (out / "adapter").exists():
         return out / "adapter"
-    launcher = [
-        "accelerate.commands.launch",
-        "--config_file",
-        str(settings.accelerate_config),
-        "-m",
-    ]
-    command = [sys.executable, "-P", "-m", *(launcher if settings.accelerate_config else [])]
-    command += ["training.stage", stage, str(data.path), str(out), *([str(start)] if start else [])]
+    command = [sys.executable, "-P", "-m"]
+    if config := settings.accelerate_config:
+        command += ["accelerate.commands.launch", "--config_file", str(config), "-m"]
+    command += ["training.stage", stage, str(data.path), str(out)]
+    if start:
+        command.append(str(start))
     variables = {"LEMMABOT_TRAIN_BASE_MODEL": settings.base_model, "HF_HUB_DISABLE_TELEMETRY": "1"}
     child = await asyncio.create_subprocess_exec(
         *command, env=os.environ | variables, stdout=sys.__stderr__, process_group=0
@@ -93,7 +91,7 @@ def _claim(out: Path, data: Folder, settings: TrainSettings, start: Path | None)
 
 def main(stage: str, data: str, out: str, start: str | None = None) -> None:
     from training import rl, sft
-    from training.lab import Lab
+    from training.rebuild import Rebuilder
     from training.reward import Judge
 
     folder, adapter = Folder.exported(Path(data)), Path(start) if start else None
@@ -105,8 +103,8 @@ def main(stage: str, data: str, out: str, start: str | None = None) -> None:
         if stage == "sft":
             sft.train(folder, Path(out), settings, adapter)
         else:
-            lab = Lab(folder, Settings.load(), jobs=settings.lean_jobs)
-            judge = Judge(lab, credit=settings.proof_credit, seconds=settings.proof_seconds)
+            rebuilder = Rebuilder(folder, Settings.load(), jobs=settings.lean_jobs)
+            judge = Judge(rebuilder, credit=settings.proof_credit, seconds=settings.proof_seconds)
             serving = ModelSettings.load()
             rl.train(folder, Path(out), settings, serving, judge, adapter)
 

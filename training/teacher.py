@@ -10,9 +10,9 @@ from prover.options import Options
 from prover.results import Status
 from prover.search.policy import Policy
 from training import pairs
-from training.dataset import Exercise
-from training.lab import Lab
+from training.dataset import TrainingGoal
 from training.pairs import Pair
+from training.rebuild import Rebuilder
 
 log = logging.getLogger(__name__)
 
@@ -21,8 +21,8 @@ STUDENT_SECONDS = 3600
 
 
 async def completions(
-    lab: Lab,
-    lemma: Exercise,
+    rebuilder: Rebuilder,
+    lemma: TrainingGoal,
     templates: Prompts,
     *,
     student: Policy,
@@ -38,7 +38,7 @@ async def completions(
     }
     for who, options in turns.items():
         try:
-            result = await lab.prove_lemma(lemma, options)
+            result = await rebuilder.prove_lemma(lemma, options)
         except LemmabotError as error:
             log.warning("%s", error)
             break

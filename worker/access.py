@@ -9,7 +9,10 @@ from workspace.errors import Refused
 
 @dataclass(frozen=True)
 class JobAccess:
-    """A build can print what it can read, so it gets only what all of its people may read."""
+    """Admits a private dependency only if all of `Job.people` may read it.
+
+    A build can print whatever it can read, and they can read what it prints.
+    """
 
     github: App
     job: Job

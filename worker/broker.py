@@ -1,7 +1,7 @@
 """Waking workers through Celery.
 
-A message names a queue and nothing else. The worker that gets it asks the database whose turn it
-is, so messages may be lost or repeated, and their order decides nothing.
+A message names a queue and nothing else. The worker that gets it asks the database for the next
+step, so messages may be lost or repeated, and their order decides nothing.
 """
 
 import logging
@@ -74,22 +74,25 @@ class Broker:
         for queue in due:
             self.wake(queue)
 
-    def doorbell(self) -> Callable[[], None]:
-        """Wakes the quick queue from another thread, so that a slow broker holds up no webhook."""
+    def background_waker(self) -> Callable[[], None]:
+        """A function that wakes the quick queue from another thread, and returns at once.
+
+        So a slow broker holds up no webhook. Calls that come while one is waiting are dropped.
+        """
         pool, idle = ThreadPoolExecutor(1), threading.Lock()
 
         def wake() -> None:
             idle.release()
             self.wake(Queue.QUICK)
 
-        def ring() -> None:
+        def submit() -> None:
             if idle.acquire(blocking=False):
                 pool.submit(wake)
 
-        return ring
+        return submit
 
     def trim(self) -> None:
-        """Celery's SQL transport keeps the messages that it has delivered."""
+        """Delete the delivered messages, which Celery's SQL transport would keep for ever."""
         if self._url.startswith(_SQL):
             engine = sa.create_engine(self._url.removeprefix(_SQL), poolclass=sa.NullPool)
             with engine.begin() as db:

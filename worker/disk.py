@@ -8,22 +8,22 @@ from prover.errors import LemmabotError
 from settings.server import Settings
 from store import jobs
 from store.tables import Job
-from workspace.folders import Shelf
+from workspace.folders import LockedFolders
 
 
 class DiskFull(LemmabotError):
-    """What failed meanwhile says nothing about the pull request."""
+    """The disk is nearly full. The step's results are dropped, since they may be due to that."""
 
 
-def caches(settings: Settings) -> Shelf:
-    return Shelf(settings.data_dir / "cache")
+def caches(settings: Settings) -> LockedFolders:
+    return LockedFolders(settings.data_dir / "cache")
 
 
-def checkouts(settings: Settings) -> Shelf:
-    return Shelf(settings.data_dir / "work")
+def checkouts(settings: Settings) -> LockedFolders:
+    return LockedFolders(settings.data_dir / "work")
 
 
-def scope(job: Job) -> str:
+def cache_prefix(job: Job) -> str:
     """How the names of a repository's cache entries begin."""
     return f"{job.installation_id}.{job.repository_id}"
 
@@ -42,7 +42,7 @@ def tidy(ctx: Context) -> None:
 
 
 def make_room(ctx: Context) -> bool:
-    """Whether a job may start, after giving up as many caches as that takes."""
+    """Remove caches until the disk has room for a job. False if it still has none."""
 
     def short(_: object = None) -> bool:
         return _free(ctx.settings) < ctx.settings.min_free_bytes
@@ -54,7 +54,7 @@ def make_room(ctx: Context) -> bool:
 
 
 def check(settings: Settings) -> None:
-    """Stop a running job before it takes the room that the database needs."""
+    """Raise `DiskFull` before a running job takes the room that the database needs."""
     if _free(settings) < settings.min_free_bytes / 2:
         raise DiskFull("The worker's disk filled up.")
 

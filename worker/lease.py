@@ -25,22 +25,22 @@ _WATCH_SECONDS = 0.25
 
 
 class Lease:
-    """While it is entered, a thread keeps the step ours."""
+    """A claimed step. Inside `with`, a thread renews its lease."""
 
     def __init__(self, store: Store, step: Step, *, seconds: float) -> None:
         self.store, self.step, self._seconds = store, step, seconds
         self.finished = False
         self._lost = False
         self._over = threading.Event()
-        self._heart = threading.Thread(target=self._beat, daemon=True)
+        self._renewer = threading.Thread(target=self._keep_renewing, daemon=True)
 
     def __enter__(self) -> Self:
-        self._heart.start()
+        self._renewer.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._over.set()
-        self._heart.join()
+        self._renewer.join()
 
     def job(self) -> Job:
         """The step's job as it is now."""
@@ -49,11 +49,13 @@ class Lease:
         return job
 
     def read(self, query: Callable[Concatenate[Session, P], T], *args: P.args, **kw: P.kwargs) -> T:
+        """Call `query` with a read session and the other arguments."""
+
         def once() -> T:
             with self.store.read() as db:
                 return query(db, *args, **kw)
 
-        return self._patiently()(once)
+        return self._retrying()(once)
 
     def confirm(self) -> None:
         """Renew now, or raise `LeaseLost`. Call it before an act that cannot be taken back."""
@@ -61,8 +63,8 @@ class Lease:
             steps.renew(db, self.step, seconds=self._seconds)
 
     def commit(self, change: Callable[[Session], object]) -> None:
-        """Make `change` if the step is still ours."""
-        for attempt in self._patiently():
+        """Make `change` in one transaction. Raises `LeaseLost` if the step is no longer ours."""
+        for attempt in self._retrying():
             with attempt, self.store.write() as db:
                 # The job before its step, which is the order in which cancelling locks them.
                 if self.step.job_id is not None:
@@ -95,8 +97,8 @@ class Lease:
 
         return asyncio.run(watched())
 
-    def _patiently(self) -> tenacity.Retrying:
-        """A restart of the database is waited out, for as long as the lease lasts."""
+    def _retrying(self) -> tenacity.Retrying:
+        """Retry while the database is down, for as long as the lease lasts."""
         return tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(OperationalError),
             stop=tenacity.stop_after_delay(self._seconds),
@@ -104,7 +106,7 @@ class Lease:
             reraise=True,
         )
 
-    def _beat(self) -> None:
+    def _keep_renewing(self) -> None:
         while not self._lost and not self._over.wait(min(_RENEW_SECONDS, self._seconds / 4)):
             try:
                 self.confirm()

@@ -12,6 +12,7 @@ _ADVICE = "Split it up, or narrow `paths` in .github/lemmabot.yml."
 
 
 def enforce(scope: Scope, settings: Settings) -> None:
+    """Raise `Refused` if the change has too many files or holes, or too large a file."""
     changed = scope.covered(scope.changed)
     if len(changed) > settings.max_files:
         raise Refused(
@@ -31,7 +32,7 @@ def enforce(scope: Scope, settings: Settings) -> None:
 
 
 def _holes_written(file: Path, scope: Scope) -> int:
-    """Only Lean can tell a hole from a word in a comment, but a limit need not be exact."""
+    """Count `sorry` and `admit` in the changed lines, even in comments: it need not be exact."""
     lines = file.read_bytes().split(b"\n")
     spans = (lines[span.start - 1 : span.stop - 1] for span in scope.changed[file].written)
     return sum(len(_HOLE.findall(line)) for span in spans for line in span)

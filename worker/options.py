@@ -4,7 +4,7 @@ import os
 from contextlib import AbstractAsyncContextManager
 
 from bot.context import Context
-from bot.publishing import plan
+from bot.publishing.plan import Rules
 from model import material
 from model.joining import joined
 from prover.options import Options
@@ -14,13 +14,13 @@ from store import models
 from store.learning import Audience
 from store.tables import Job
 from training.cycle import adapter
-from worker.memory import Memory
+from worker.earlier import EarlierJobs
 
 
 def for_job(
-    ctx: Context, job: Job, pipeline: Pipeline, memory: Memory
+    ctx: Context, job: Job, pipeline: Pipeline, earlier_jobs: EarlierJobs
 ) -> AbstractAsyncContextManager[Options]:
-    """With the model that serves the job's repository, if a server is set."""
+    """The prover's options for `job`, with its repository's model if a model server is set."""
     settings = ctx.settings
     cores = len(os.sched_getaffinity(0))
     using = job.published.using
@@ -29,10 +29,10 @@ def for_job(
         deadline=settings.max_search_seconds,
         jobs=settings.lean_jobs or max(1, cores // settings.searches),
         select=pipeline.selects,
-        recall=memory.recall,
-        share=memory.share,
+        recall=earlier_jobs.recall,
+        share=earlier_jobs.share,
         using={job.only: using} if job.only and using else {},
-        hold=plan.holder(job),
+        hold=Rules.of(job).holds,
         material=material.gather,
     )
     with ctx.store.read() as db:

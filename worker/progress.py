@@ -20,7 +20,7 @@ _SECONDS = 5
 
 
 class Progress:
-    """A job that is over within moments shows none, which saves it two requests."""
+    """Inside `with`, a thread updates the check. A step that ends within seconds shows nothing."""
 
     def __init__(self, ctx: Context, job: Job, lease: Lease) -> None:
         # The thread gets a GitHub client of its own.
@@ -49,8 +49,9 @@ class Progress:
 
         return replace(options, select=select)
 
-    def hear(self, event: object) -> None:
-        self._done += isinstance(event, Result)
+    def on_event(self, event: object) -> None:
+        if isinstance(event, Result):
+            self._done += 1
 
     def _show(self) -> None:
         while not self._over.wait(_SECONDS):

@@ -23,11 +23,11 @@ from review.pipeline import Pipeline, Share, candidates
 from review.scope import Scope
 from store import jobs, sources, steps, verdicts
 from store.tables import Job, Queue, Step
-from worker import disk, limits, options, spreading, stopping
+from worker import disk, limits, options, splitting, stopping
 from worker.access import JobAccess
 from worker.broker import Broker
+from worker.earlier import EarlierJobs
 from worker.lease import Lease
-from worker.memory import Memory
 from worker.progress import Progress
 from workspace.checkout import Tree
 from workspace.diff import CONFIGURATION
@@ -42,6 +42,8 @@ _OUTPUT_BYTES = 64 * 2**20
 
 @dataclass(frozen=True)
 class Findings:
+    """What a step stores when it ends."""
+
     outcome: Outcome = field(default_factory=lambda: Outcome(files=[]))
     context: dict[str, bytes] = field(default_factory=dict)
     """The files that it takes to state the goals again."""
@@ -50,6 +52,7 @@ class Findings:
 
 
 def prove(ctx: Context, lease: Lease) -> None:
+    """Fetch the job's commit, examine this step's files, and store the results."""
     job = lease.job()
     lease.commit(lambda db: jobs.start(db, job.id))
     _work(ctx, lease)
@@ -112,36 +115,36 @@ async def _examine(
         wanted = candidates(scope, names)
         projects = {*scope.projects, *scope.owners(wanted)}
         versions = await _install_lean({*projects, *(file.parent for file in wanted)})
-        sandbox = await workspace.furnish(fetched, tree, projects)
+        sandbox = await workspace.prepare_build(fetched, tree, projects)
         async with Pipeline.open(scope, names=names, sandbox=sandbox) as pipeline:
             if earlier:
                 share = Share(files=[], first=False, earlier=earlier)
             else:
                 share = _my_share(ctx, job, lease, pipeline)
-            memory = Memory(lease, job)
-            async with options.for_job(ctx, job, pipeline, memory) as chosen:
+            earlier_jobs = EarlierJobs(lease, job)
+            async with options.for_job(ctx, job, pipeline, earlier_jobs) as chosen:
                 outcome, report = await pipeline.run(
-                    share, progress.counting(chosen), progress.hear
+                    share, progress.counting(chosen), progress.on_event
                 )
             context = _context(tree, pipeline, outcome)
         disk.check(ctx.settings)
     if report.usage:
         log.info("%s", report.usage)
-    outcome = replace(outcome, files=[memory.restore(report) for report in outcome.files])
+    outcome = replace(outcome, files=[earlier_jobs.restore(report) for report in outcome.files])
     return Findings(outcome, context, ", ".join(versions), access.saw_private)
 
 
 @asynccontextmanager
 async def _workspace(ctx: Context, access: JobAccess, *, name: str) -> AsyncIterator[Workspace]:
     settings = ctx.settings
-    async with disk.checkouts(settings).borrow(name) as folder:
+    async with disk.checkouts(settings).temporary(name) as folder:
         # The prover's scratch folders go here too, so that they go with it.
         tempfile.tempdir = str(folder)
         try:
             yield Workspace(
                 folder=folder,
                 cache=disk.caches(settings),
-                scope=disk.scope(access.job),
+                cache_prefix=disk.cache_prefix(access.job),
                 remotes=Remotes(
                     home=settings.github_url,
                     hosts=settings.hosts,
@@ -162,7 +165,10 @@ async def _workspace(ctx: Context, access: JobAccess, *, name: str) -> AsyncIter
 
 
 async def _install_lean(folders: set[Path]) -> list[str]:
-    """Here a failed download is tried again, where the prover would only report it."""
+    """Install the Lean that each folder pins, and return the versions.
+
+    The prover would too, but would only report a failed download. Here the step is tried again.
+    """
     names = sorted({toolchain.pinned(folder) for folder in folders})
     try:
         for name in names:
@@ -173,7 +179,7 @@ async def _install_lean(folders: set[Path]) -> list[str]:
 
 
 def _my_share(ctx: Context, job: Job, lease: Lease, pipeline: Pipeline) -> Share:
-    """The work for this step. A job's first step hands files that are too many to new ones."""
+    """The work for this step. If the files are many, a job's first step hands some to new steps."""
     if "files" not in lease.step.payload and not _hand_over(ctx, job, lease, pipeline):
         return Share(files=pipeline.files, importers=not job.merge_group)
     payload = lease.step.payload
@@ -188,15 +194,14 @@ def _my_share(ctx: Context, job: Job, lease: Lease, pipeline: Pipeline) -> Share
 def _hand_over(ctx: Context, job: Job, lease: Lease, pipeline: Pipeline) -> bool:
     """Divide the files among steps, this one included. False if one is enough."""
     modules, name = pipeline.modules, pipeline.scope.name
-    holed = [file for file in pipeline.files if may_have_holes(files.glance(file))]
-    _, *others = spreading.divide(holed, modules.upstream, size=ctx.settings.files_per_step)
+    with_holes = [file for file in pipeline.files if may_have_holes(files.glance(file))]
+    _, *others = splitting.divide(with_holes, modules.upstream, size=ctx.settings.files_per_step)
     if not others:
         return False
     # Proofs from different steps can meet in an importer, or be awaited across steps.
-    imported = modules.upstream(*holed)
-    linked = bool(modules.importers(holed)) or any(
-        may_have_holes(files.glance(f)) for f in imported
-    )
+    imported = modules.upstream(*with_holes)
+    imports_holes = any(may_have_holes(files.glance(file)) for file in imported)
+    linked = imports_holes or bool(modules.importers(with_holes))
     mine = sorted(set(pipeline.files).difference(*others))
     payload = {"files": list(map(name, mine)), "first": True, "join": linked}
 
@@ -212,6 +217,7 @@ def _hand_over(ctx: Context, job: Job, lease: Lease, pipeline: Pipeline) -> bool
 
 
 def _context(tree: Tree, pipeline: Pipeline, outcome: Outcome) -> dict[str, bytes]:
+    """The texts of the modules that the searched files import, and of Lake's own files."""
     searched = [tree.root / report.path for report in outcome.files if report.results]
     needed = pipeline.modules.upstream(*searched)
     if searched:

@@ -17,7 +17,7 @@ from store import jobs, steps
 from store.columns import now
 from store.steps import MAX_TRIES, LeaseLost
 from store.tables import Queue
-from worker import disk, housekeeping, learning, proving, publishing, stopping
+from worker import disk, housekeeping, proving, publishing, retraining, stopping
 from worker.broker import Broker
 from worker.lease import Lease
 
@@ -34,14 +34,14 @@ HANDLERS: dict[str, Callable[[Context, Lease], object]] = {
     "redeliver": lambda ctx, _: redeliver(ctx),
     "trim": housekeeping.trim,
     "erase": housekeeping.erase,
-    "train": learning.train,
-    "replay": learning.retry_open_goals,
+    "train": retraining.train,
+    "replay": retraining.retry_open_goals,
 }
 """By `Step.kind`. Any of them may be killed at any point and run again."""
 
 
 def work(ctx: Context, broker: Broker, queue: Queue) -> None:
-    """Do the step whose turn it is, if there is one."""
+    """Claim the next step of `queue`, if there is one, and run it."""
     if queue is Queue.SEARCH and not disk.make_room(ctx):
         log.error("The disk is too full to take a job; see LEMMABOT_MIN_FREE_BYTES.")
         return
@@ -64,7 +64,7 @@ def work(ctx: Context, broker: Broker, queue: Queue) -> None:
 
 
 def sweep(ctx: Context, broker: Broker) -> None:
-    """Make up for dead workers and lost messages."""
+    """Take back the steps of dead workers, and wake workers in case a message was lost."""
     with ctx.store.write() as db:
         if expired := steps.expire(db):
             log.warning("%d leases ran out.", expired)
@@ -72,18 +72,21 @@ def sweep(ctx: Context, broker: Broker) -> None:
 
 
 def _try(ctx: Context, lease: Lease) -> None:
+    """Run the step's handler, and then finish the step, put it off or give it up."""
     step, pause = lease.step, ctx.settings.retry_seconds
 
     def put_off(seconds: float, error: str, *, counts: bool) -> None:
         if counts and step.tries >= MAX_TRIES:
-            return _give_up(lease, error)
+            _give_up(lease, error)
+            return
         log.warning("The step is put off for %.0f s: %s", seconds, error)
         lease.commit(
             lambda db: steps.put_off(db, step, seconds=seconds, error=error, counts=counts)
         )
 
     if step.tries > MAX_TRIES:
-        return _give_up(lease, step.error or "")
+        _give_up(lease, step.error or "")
+        return
     try:
         HANDLERS[step.kind](ctx, lease)
         if not lease.finished:
@@ -99,8 +102,7 @@ def _try(ctx: Context, lease: Lease) -> None:
         age = now() - step.created_at
         put_off(pause + min(age.total_seconds() / 4, 600), str(error), counts=age > MAX_OUTAGE)
     except Gone as error:
-        reason = f"The App can no longer see the pull request ({error})."
-        lease.finish(lambda db: step.job_id and jobs.cancel(db, step.job_id, reason), error=reason)
+        _cancel(lease, f"The App can no longer see the pull request ({error}).")
     except Refused as error:
         put_off(pause * step.tries**2, f"GitHub answered {error.status}: {error}", counts=True)
     except LemmabotError as error:
@@ -110,6 +112,14 @@ def _try(ctx: Context, lease: Lease) -> None:
         # Its message could name the server's paths and addresses, and the check is public.
         cause = f"The worker crashed ({type(error).__name__}); the server's log has more."
         put_off(pause * step.tries**2, cause, counts=True)
+
+
+def _cancel(lease: Lease, reason: str) -> None:
+    def cancel_job(db: Session) -> None:
+        if lease.step.job_id is not None:
+            jobs.cancel(db, lease.step.job_id, reason)
+
+    lease.finish(cancel_job, error=reason)
 
 
 def _give_up(lease: Lease, error: str) -> None:

@@ -1,4 +1,7 @@
-"""The Celery tasks, and the programs that run and schedule them."""
+"""The Celery tasks, and the programs that run and schedule them.
+
+The tasks have fixed names, since a message may stay queued across an upgrade.
+"""
 
 import socket
 
@@ -6,18 +9,19 @@ from celery import signals
 
 from bot.context import Context
 from settings.server import Settings
+from settings.training import TrainSettings
 from store import steps
 from store.tables import Queue
-from worker import learning, runner, stopping
+from worker import runner, stopping
 from worker.broker import Broker
 
 CHORES = {
-    "redeliver": (Queue.QUICK, 600),
-    "trim": (Queue.QUICK, 3600),
-    "train": (Queue.TRAINING, 3600),
-    "replay": (Queue.TRAINING, 86400),
+    "redeliver": Queue.QUICK,
+    "trim": Queue.QUICK,
+    "train": Queue.TRAINING,
+    "replay": Queue.TRAINING,
 }
-"""Steps that the scheduler asks for: by kind, their queue and the seconds between them."""
+"""The kinds of step that the scheduler asks for at intervals, each with its queue."""
 
 _QUICK_SLOTS = 2
 _QUICK_SECONDS = 1800
@@ -36,7 +40,7 @@ def run_worker(ctx: Context, queue: Queue) -> None:
 
     def chore(kind: str) -> None:
         with ctx.store.write() as db:
-            steps.add_chore(db, kind, CHORES[kind][0])
+            steps.add_chore(db, kind, CHORES[kind])
         broker.wake_for(ctx.store)
 
     broker.celery.task(work, name=f"work.{queue}", time_limit=_time_limit(settings, queue))
@@ -59,21 +63,27 @@ def run_worker(ctx: Context, queue: Queue) -> None:
 
 
 def run_beat(settings: Settings) -> None:
-    """Two of these do no harm: sweeps can be repeated, and a chore is queued only once."""
-    celery, chosen = Broker(settings).celery, learning.intervals()
+    """Send the sweep and the chores at their intervals, until told to stop.
+
+    Two schedulers do no harm: a sweep can be repeated, and a chore is queued only once.
+    """
+    celery, training = Broker(settings).celery, TrainSettings.load()
+    seconds = {
+        "redeliver": 600,
+        "trim": 3600,
+        "train": training.cycle_interval,
+        "replay": training.replay_interval,
+    }
     celery.conf.beat_schedule = {
         "sweep": {"task": "sweep", "schedule": settings.lease_seconds / 4},
-        **{
-            kind: {"task": "chore", "args": [kind], "schedule": chosen.get(kind, seconds)}
-            for kind, (_, seconds) in CHORES.items()
-        },
+        **{kind: {"task": "chore", "args": [kind], "schedule": seconds[kind]} for kind in CHORES},
     }
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     celery.Beat(schedule=str(settings.data_dir / "schedule"), quiet=True).run()
 
 
 def _time_limit(settings: Settings, queue: Queue) -> float | None:
-    """When a step that hangs is killed. Its own limits end any other well before."""
+    """The seconds after which Celery kills a step. Only one that hangs gets that far."""
     if queue is Queue.TRAINING:
         return None
     if queue is Queue.QUICK:

@@ -12,7 +12,7 @@ from git import Git
 
 from prover.lean import lakefile
 from workspace.errors import Refused
-from workspace.folders import Shelf, remove
+from workspace.folders import LockedFolders, remove
 from workspace.remotes import Remotes, git_in
 
 MAX_ENTRIES = 200_000
@@ -58,14 +58,14 @@ def has(git: Git, commit: str) -> bool:
 class Mirrors:
     """Bare repositories that are kept between jobs, so that a fetch brings only what is new."""
 
-    shelf: Shelf
-    scope: str
-    """Jobs of different scopes share nothing."""
+    cache: LockedFolders
+    prefix: str
+    """Starts the name of each mirror. Jobs with different prefixes share none."""
 
     @asynccontextmanager
     async def open(self, url: str) -> AsyncIterator[Git]:
-        name = f"{self.scope}-git-{hashlib.sha256(url.encode()).hexdigest()[:16]}"
-        async with self.shelf.hold(name) as folder:
+        name = f"{self.prefix}-git-{hashlib.sha256(url.encode()).hexdigest()[:16]}"
+        async with self.cache.lock(name) as folder:
             git = git_in(folder)
             if not (folder / "objects").exists():
                 git.init("--bare", "--quiet", "--template=")
@@ -78,6 +78,8 @@ class Mirrors:
 
 @dataclass(kw_only=True)
 class Tree:
+    """A checkout at `root`. It is empty until `fill` is called."""
+
     root: Path
     remotes: Remotes
     max_bytes: int
@@ -96,12 +98,12 @@ class Tree:
         for count, (url, commit, prefix) in enumerate(pending):
             if count > MAX_SUBMODULES:
                 raise Refused(f"There are more submodules than the limit of {MAX_SUBMODULES}.")
-            scope = mirrors.scope
-            if count and (private := self.remotes.admit(url)):
+            is_submodule, own = count > 0, mirrors
+            if is_submodule and (private := self.remotes.admit(url)):
                 self.private.add(private)
-                scope = f"{scope}-{private}"
-            async with replace(mirrors, scope=scope).open(url) as git:
-                if count and not has(git, commit):
+                own = replace(mirrors, prefix=f"{mirrors.prefix}-{private}")
+            async with own.open(url) as git:
+                if is_submodule and not has(git, commit):
                     self.remotes.fetch(git, url, f"+{commit}:refs/pinned", options=("--depth=1",))
                 pending += self._unpack(git, url, commit, prefix)
         self.submodules = [self.root / prefix for _, _, prefix in pending[1:]]
@@ -118,7 +120,7 @@ class Tree:
         return sorted(found)
 
     def _unpack(self, git: Git, url: str, commit: str, prefix: Path) -> list[tuple[str, str, Path]]:
-        """Returns the URL, commit and place of each submodule."""
+        """Write a commit's files under `prefix`. Returns each submodule's URL, commit and place."""
         folder = self.root / prefix
         if folder.resolve() != folder:
             raise Refused(f"The submodule {prefix} is behind a symbolic link.")
@@ -147,9 +149,10 @@ class Tree:
 
 
 def submodule_urls(git: Git, commit: str) -> dict[str, str]:
-    """By path, leaving out those that git itself would not check out."""
+    """Each submodule's URL by its path, leaving out those that git would not check out."""
     listed = git.config("-z", "--list", f"--blob={commit}:.gitmodules", with_exceptions=False)
-    config = dict(item.partition("\n")[::2] for item in listed.split("\0"))
+    items = (item.partition("\n") for item in listed.split("\0"))
+    config = {key: value for key, _, value in items}
     sections = [key.removesuffix(".path") for key in config if key.endswith(".path")]
     return {
         config[f"{section}.path"]: config[f"{section}.url"]

@@ -39,7 +39,7 @@ async def fetch(project: Path, remotes: Remotes, *, max_bytes: int) -> None:
 
 
 def clone(package: Package, folder: Path, remotes: Remotes, *, max_bytes: int) -> None:
-    """One commit and its tags. Lake asks the clone for its revision, and then stays offline."""
+    """Clone the package's one commit and its tags, which is enough for Lake to stay offline."""
     url = remotes.resolve(str(package.url))
     folder.mkdir(parents=True)
     git = git_in(folder)

@@ -67,6 +67,7 @@ class Diff:
 
 
 def merge_base(git: Git, base: str, head: str) -> str:
+    """The commit at which `head` left `base`. Raises `Refused` if there is none."""
     found = str(git.merge_base(base, head, with_exceptions=False))
     if not found:
         raise Refused("The branch has no history in common with its base, or the clone is shallow.")
@@ -79,6 +80,7 @@ def changes(git: Git, old: str, new: str) -> dict[str, Change]:
 
 
 def between(git: Git, old: str, new: str) -> Diff:
+    """The diff from the commit `old` to the commit `new`."""
     listing = git.diff_tree("-r", *_RAW, old, new, stdout_as_string=False)
     return _diff(git, changes(git, old, new), list(_entries(listing)), where=new)
 
@@ -117,7 +119,7 @@ def _entries(listing: bytes) -> Iterator[_Entry]:
 
 
 def _diff(git: Git, found: dict[str, Change], entries: list[_Entry], *, where: str) -> Diff:
-    """`where` tells `git grep` the new side."""
+    """Keep the entries that bear on Lean. `where` is `git grep`'s argument for the new side."""
     including = git.grep(
         "-h", "-A1", "-e", "include_str", where, "--", _LEAN, with_exceptions=False
     )

@@ -11,11 +11,13 @@ from filelock import AsyncFileLock, FileLock, Timeout
 
 
 @dataclass(frozen=True)
-class Shelf:
+class LockedFolders:
+    """The subfolders of `folder`, called entries. One that is not locked is idle."""
+
     folder: Path
 
     @asynccontextmanager
-    async def hold(self, name: str) -> AsyncIterator[Path]:
+    async def lock(self, name: str) -> AsyncIterator[Path]:
         """Wait for sole use of the entry `name`. The lock dies with the process."""
         entry = self.folder / name
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -25,10 +27,10 @@ class Shelf:
             yield entry
 
     @asynccontextmanager
-    async def borrow(self, name: str) -> AsyncIterator[Path]:
-        """An entry that is removed afterwards."""
+    async def temporary(self, name: str) -> AsyncIterator[Path]:
+        """Lock an entry, and remove it afterwards."""
         try:
-            async with self.hold(name) as entry:
+            async with self.lock(name) as entry:
                 yield entry
         finally:
             self.discard(lambda entry: entry.name == name)

@@ -23,7 +23,7 @@ _PUBLISHED = ("+refs/heads/master:refs/heads/master", "+refs/tags/*:refs/tags/*"
 @dataclass(frozen=True, kw_only=True)
 class Mathlib:
     url: str
-    shelf: folders.Shelf
+    cache: folders.LockedFolders
     remotes: Remotes
     max_bytes: int
 
@@ -34,7 +34,7 @@ class Mathlib:
         if not package or _plain(self.remotes.resolve(str(package.url))) != _plain(self.url):
             return
         await toolchain.of_folder(project, trusted=False)  # Raises if the cache would not fit.
-        async with self.shelf.hold(f"shared-mathlib-{package.rev}") as entry:
+        async with self.cache.lock(f"shared-mathlib-{package.rev}") as entry:
             clone, complete = entry / "mathlib", entry / "complete"
             if not complete.exists() or _uncompiled(clone):
                 if not await self._is_published(package.rev):
@@ -52,7 +52,7 @@ class Mathlib:
         return replace(self.remotes, access=None)
 
     async def _is_published(self, revision: str) -> bool:
-        async with Mirrors(self.shelf, "shared").open(self.url) as git:
+        async with Mirrors(self.cache, "shared").open(self.url) as git:
             self._anonymous.fetch(git, self.url, *_PUBLISHED, options=("--filter=tree:0",))
             # Asking about one commit would make this partial clone fetch it.
             return revision in git.rev_list("--all").split()

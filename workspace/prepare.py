@@ -41,7 +41,7 @@ class Fetched:
     """The merge base."""
     diff: Diff
     remotes: Remotes
-    """For its dependencies."""
+    """Where its dependencies may be fetched from."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,8 +49,9 @@ class Workspace:
     """One job's folder, and the caches of its repository."""
 
     folder: Path
-    cache: folders.Shelf
-    scope: str
+    cache: folders.LockedFolders
+    cache_prefix: str
+    """Starts the name of each cache entry, so that repositories share none."""
     remotes: Remotes
     bwrap: Path
     limits: Limits
@@ -58,8 +59,9 @@ class Workspace:
     mathlib_url: str
 
     async def fetch(self, pull: Pull) -> Fetched:
+        """Fetch both branches into the repository's mirror, and compare them."""
         base_ref, head_ref = f"refs/base/{pull.number}", f"refs/pull/{pull.number}/head"
-        async with Mirrors(self.cache, self.scope).open(pull.url) as git:
+        async with Mirrors(self.cache, self.cache_prefix).open(pull.url) as git:
             theirs = f"refs/heads/{pull.branch}" if pull.branch else head_ref
             refspecs = f"+refs/heads/{pull.base_ref}:{base_ref}", f"+{theirs}:{head_ref}"
             self.remotes.fetch(git, pull.url, *refspecs, options=("--no-tags",))
@@ -72,17 +74,17 @@ class Workspace:
                 named = dependencies.named(
                     git, pull.url, base_ref, remotes, max_bytes=self.max_bytes
                 )
-                remotes = replace(remotes, established=named)
+                remotes = replace(remotes, named_by_base=named)
             changed = diff.between(git, base, pull.head)
         return Fetched(pull=pull, base=base, diff=changed, remotes=remotes)
 
     async def check_out(self, fetched: Fetched, commit: str, name: str) -> Tree:
         tree = Tree(root=self.folder / name, remotes=fetched.remotes, max_bytes=self.max_bytes)
-        await tree.fill(fetched.pull.url, commit, Mirrors(self.cache, self.scope))
+        await tree.fill(fetched.pull.url, commit, Mirrors(self.cache, self.cache_prefix))
         return tree
 
     def sandbox(self, root: Path, packages: Collection[Path]) -> Sandbox:
-        """Builds may write only to `.lake`, so sources stay what they were when we read them."""
+        """A sandbox in which only each package's `.lake` is writable, so sources cannot change."""
         for package in packages:
             (package / ".lake").mkdir(exist_ok=True)
             if not (package / manifest.NAME).exists():
@@ -95,20 +97,22 @@ class Workspace:
     async def install(self, projects: Collection[Path], sandbox: Sandbox, remotes: Remotes) -> None:
         """Fetch the dependencies of projects in which nothing has been built."""
         mathlib = Mathlib(
-            url=self.mathlib_url, shelf=self.cache, remotes=remotes, max_bytes=self.max_bytes
+            url=self.mathlib_url, cache=self.cache, remotes=remotes, max_bytes=self.max_bytes
         )
         for project in projects:
             await mathlib.supply(project, sandbox)
             await dependencies.fetch(project, remotes, max_bytes=self.max_bytes)
 
-    async def furnish(self, fetched: Fetched, head: Tree, projects: Collection[Path]) -> Sandbox:
+    async def prepare_build(
+        self, fetched: Fetched, head: Tree, projects: Collection[Path]
+    ) -> Sandbox:
         """Give `projects` their dependencies, and the base branch's build where it fits them."""
         sandbox = self.sandbox(head.root, head.packages())
         names = sorted(project.relative_to(head.root) for project in projects)
         pins = _pins(head, names)
         identity = repr((fetched.pull.base_ref, pins)).encode()
-        entry_name = f"{self.scope}-build-{hashlib.sha256(identity).hexdigest()[:16]}"
-        async with self.cache.hold(entry_name) as entry:
+        entry_name = f"{self.cache_prefix}-build-{hashlib.sha256(identity).hexdigest()[:16]}"
+        async with self.cache.lock(entry_name) as entry:
             if names and await self._is_behind(entry, fetched):
                 # The pull request may be the very fix for what is wrong with its base.
                 with contextlib.suppress(LemmabotError):
@@ -122,11 +126,11 @@ class Workspace:
         return sandbox
 
     async def _is_behind(self, entry: Path, fetched: Fetched) -> bool:
-        """A newer build is kept as it is: Lake redoes only what differs."""
+        """Whether the base must be built: the cached build is not of it, or of a later commit."""
         built = (entry / "commit").read_text() if (entry / "commit").exists() else ""
         if not built or built == fetched.base:
             return not built
-        async with Mirrors(self.cache, self.scope).open(fetched.pull.url) as git:
+        async with Mirrors(self.cache, self.cache_prefix).open(fetched.pull.url) as git:
             return str(git.merge_base(built, fetched.base, with_exceptions=False)) != fetched.base
 
     async def _build_base(
@@ -176,5 +180,5 @@ def _pins(tree: Tree, projects: list[Path]) -> list[object]:
 
 
 def _saved(folder: Path, lake: Path) -> Path:
-    """A flat name, so that no path that a commit chose is ever followed inside a build's output."""
+    """Where `folder` keeps a `.lake`. The name is a digest, so no commit can choose the path."""
     return folder / hashlib.sha256(bytes(lake)).hexdigest()[:16]

@@ -45,7 +45,7 @@ class Remotes:
     hosts: frozenset[str]
     access: Access | None = None
     """Without it, every fetch is anonymous."""
-    established: frozenset[str] | None = None
+    named_by_base: frozenset[str] | None = None
     """For a public repository, the URLs that its base branch names. No others may be private."""
     seconds: float = 900
 
@@ -78,8 +78,8 @@ class Remotes:
         if not (name := _name(url)):
             raise Refused(f"{url} is not the address of a repository.")
         private = self.access.admit(name)
-        if private and self.established is not None:
-            named = {_name(each) for each in self.established if self._at_home(each)}
+        if private and self.named_by_base is not None:
+            named = {_name(each) for each in self.named_by_base if self._at_home(each)}
             if name not in named:
                 raise Refused(
                     f"The dependency {name} is private, and this repository is public. "

@@ -27,8 +27,8 @@ from training import rl, sft, weights
 from training.collect import collect
 from training.cycle import School
 from training.dataset import GOAL, Folder, read_goals
-from training.lab import Lab
 from training.local import LocalSampler
+from training.rebuild import Lab
 from training.reward import Judge
 
 SEEN, UNSEEN = list(specs.generate(84)), list(specs.generate(24, unseen=True))

@@ -22,7 +22,7 @@ def api_url(web_url: str) -> str:
 
 
 class Api:
-    """One thread's connection.
+    """A connection to GitHub, for use by one thread.
 
     `renew` is called once when GitHub rejects the credentials. `guard` is called before each
     write, and may raise to prevent it.

@@ -30,7 +30,7 @@ class RateLimited(GitHubError):
         self.seconds = seconds
 
     def pause(self, waited: float) -> float:
-        """How long to wait now. A minute more than all waits so far doubles each time."""
+        """Seconds to wait, after `waited` so far. If GitHub named none, each wait doubles."""
         return min(60 + waited, 3600) if self.seconds is None else self.seconds
 
 
@@ -48,16 +48,14 @@ class Refused(GitHubError):
 
 
 def classify(error: GithubException) -> GitHubError:
+    """The one of our four errors that PyGithub's stands for."""
     data = error.data if isinstance(error.data, dict) else {}
     # `errors` holds strings or objects, depending on the endpoint.
     details = [e if isinstance(e, dict) else {"message": e} for e in data.get("errors") or []]
     kind = details[0].get("type") if details else None
     message = ": ".join(str(part["message"]) for part in (data, *details) if part.get("message"))
-    limited = isinstance(error, RateLimitExceededException) or kind in (
-        "RATE_LIMITED",
-        "RATE_LIMIT",
-    )
-    if limited or error.status == 429:
+    limited = kind in ("RATE_LIMITED", "RATE_LIMIT") or error.status == 429
+    if limited or isinstance(error, RateLimitExceededException):
         return RateLimited(_wait(error.headers or {}))
     # GraphQL reports its own time-outs as an error with no type and no `message` beside it.
     timed_out = error.status == 400 and kind is None and "Something went wrong" in message
@@ -77,7 +75,10 @@ def _wait(headers: dict[str, str]) -> float | None:
 
 
 def retried(step: Callable[P, T]) -> Callable[P, T]:
-    """Repeat a step that GitHub fumbled. It must read what is there before it writes."""
+    """Try `step` up to three times while it raises `Unavailable`.
+
+    A write that failed may have been done, so `step` must read what is there before it writes.
+    """
     return tenacity.retry(
         retry=tenacity.retry_if_exception_type(Unavailable),
         stop=tenacity.stop_after_attempt(3),

@@ -29,6 +29,7 @@ MAX_DELAYS = 20
 
 
 def render(ctx: Context, job_id: int) -> str:
+    """The page's HTML. The query's `spec`, `hole`, `node` and `skip` choose what it shows."""
     with ctx.store.read() as db:
         found = jobs.get(db, job_id) or abort(404)
         listed = sorted(
@@ -81,6 +82,7 @@ def _is_committed(job: Job, verdict: Verdict) -> bool:
 
 
 def _search(db: Session, verdict: Verdict) -> dict[str, Any]:
+    """The template's variables for one hole's search tree, and for the attempts on one node."""
     facts = {"holes": len(verdict.trees)}
     if not verdict.trees:
         return facts
@@ -116,15 +118,15 @@ def _below(root: Node) -> Iterator[Node]:
 
 
 def _pruned(root: Node) -> Node:
-    """The top of the tree, best steps first. `hidden` counts the steps that a node has lost."""
+    """The top of the tree, best steps first. `hidden` counts a node's steps that are left out."""
     top, room = dict(root), MAX_NODES
     waiting = deque([(top, 0)])
     while waiting:
         node, depth = waiting.popleft()
         steps = sorted(node["steps"], key=lambda step: (not step["finished"], -step["score"]))
         node["steps"] = []
-        for step in steps if depth < MAX_DEPTH else ():
-            if room <= 0 and node is not top:
+        for step in steps:
+            if depth >= MAX_DEPTH or (room <= 0 and node is not top):
                 break
             children = [dict(child) for child in step["children"]]
             node["steps"].append(step | {"children": children})

@@ -23,6 +23,7 @@ MAX_IDLE_SECONDS = 300
 
 
 def render(ctx: Context) -> str:
+    """The page's HTML. The query's `before` is the job at which the list of older ones starts."""
     with ctx.store.read() as db:
         days = stats.daily(db, DAYS)
         recent = stats.recent_jobs(db, before=query_number("before"), limit=PAGE_SIZE + 1)
@@ -45,6 +46,7 @@ def render(ctx: Context) -> str:
 
 
 def _troubles(queues: dict[Queue, Load], *, scheduled: bool) -> Iterator[str]:
+    """A sentence for each thing that the operator must see to."""
     # Training is optional, and its chores are queued whether or not anyone trains.
     for queue in (Queue.QUICK, Queue.SEARCH):
         load = queues[queue]

@@ -20,7 +20,7 @@ LEVELS = {
 
 
 class Check:
-    """Found again by its job's id, so any process may update it, and any step may run twice."""
+    """A check run. It is looked up by its job's id, so any process may update it, even twice."""
 
     def __init__(self, repo: Repo, job_id: int, sha: str, *, url: str | None) -> None:
         self._repo = repo
@@ -31,6 +31,7 @@ class Check:
 
     @retried
     def queue(self) -> None:
+        """Create the run as queued, unless it exists."""
         if self._find() is None:
             output = {"title": "Waiting for a worker", "summary": "The search has not begun."}
             self._write(None, status="queued", output=output)
@@ -46,6 +47,7 @@ class Check:
     def complete(
         self, title: str, summary: str, conclusion: str, annotations: Sequence[dict[str, Any]] = ()
     ) -> None:
+        """End the run with its annotations, unless it has ended."""
         run = self._find()
         if run and run["status"] == "completed":
             return
@@ -72,7 +74,7 @@ class Check:
 
 
 def annotations(plan: Plan, commented: Set[str], *, committed: bool) -> list[dict[str, Any]]:
-    """One for each refuted spec or unexamined file, and for all else that has no comment.
+    """Annotate each refuted spec and unexamined file, and other findings not in `commented`.
 
     With `committed`, the lines are those of the bot's own commit.
     """
@@ -118,16 +120,19 @@ def _shifts(plan: Plan) -> dict[str, list[tuple[int, int]]]:
 def _annotation(finding: Finding, line: int) -> dict[str, Any]:
     # Annotations are plain text, of at most 64 KB a field: 16,000 characters of four bytes.
     name = clip(finding.result.declaration, 200)
-    shown = [*remarks.exhibits(finding), *filter(None, [remarks.proof_diff(finding)])]
-    first, more = (
-        [f"{e.caption}:\n{e.text}" for e in shown if e.folded is f] for f in (False, True)
-    )
+    shown = remarks.evidence(finding)
+    if diff := remarks.proof_diff(finding):
+        shown.append(diff)
+    first = [f"{each.caption}:\n{each.text}" for each in shown if not each.folded]
+    more = [f"{each.caption}:\n{each.text}" for each in shown if each.folded]
     annotation = {
         "path": finding.path,
         "start_line": line,
         "end_line": line,
         "annotation_level": LEVELS.get(finding.kind, "notice"),
         "title": name,
-        "message": clip("\n\n".join([f"{name} {remarks.gist(finding)}", *first]), 16_000),
+        "message": clip("\n\n".join([f"{name} {remarks.verdict(finding)}", *first]), 16_000),
     }
-    return annotation | ({"raw_details": clip("\n\n".join(more), 16_000)} if more else {})
+    if more:
+        annotation["raw_details"] = clip("\n\n".join(more), 16_000)
+    return annotation

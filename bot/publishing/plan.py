@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -44,6 +44,8 @@ class Patch:
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
+    """A declaration's result, and what the bot does with it."""
+
     result: Result
     report: FileReport
     kind: Kind
@@ -92,6 +94,7 @@ class Rules:
         return cls(RepoSettings.model_validate(job.settings), reverted)
 
     def objection(self, result: Result) -> str | None:
+        """Why the proof may not be committed, as a clause that follows "because", or None."""
         if result.unaudited:
             return "the audit is not available with this Lean"
         if result.repaired:
@@ -104,16 +107,14 @@ class Rules:
         return None
 
     def holds(self, result: Result) -> bool:
+        """Whether the proof is held back from the commit. For `Options.hold`."""
         return self.objection(result) is not None
-
-
-def holder(job: "Job") -> Callable[[Result], bool]:
-    """For `Options.hold`."""
-    return Rules.of(job).holds
 
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
+    """A job's findings, in the order of `Kind`."""
+
     outcome: Outcome
     settings: RepoSettings
     findings: list[Finding]
@@ -130,6 +131,7 @@ class Plan:
 
     @property
     def message(self) -> str:
+        """The commit's message."""
         proved = [finding.result.declaration for finding in self.of(Kind.COMMITTED)]
         # A commit message has no code spans, and `«fixes #1»` or `«@team»` is a Lean name.
         plain = [name for name in proved if all(c.isalnum() or c in "_.'?!" for c in name)]
@@ -142,6 +144,7 @@ class Plan:
 
     @property
     def conclusion(self) -> str:
+        """The check's conclusion: `success`, `neutral` or `failure`."""
         if self.outcome.gaps:
             return "failure"
         unsettled = self.of(Kind.REFUTED, Kind.OPEN, Kind.CONDITIONAL, Kind.OFFERED, Kind.SKIPPED)
@@ -159,6 +162,7 @@ def plan(
     reverted: Set[str] = frozenset(),
     obstacle: str | None = None,
 ) -> Plan:
+    """Sort the results into findings. With an `obstacle`, every proof is only offered."""
     if settings.mode != "commit":
         obstacle = f"this repository's `mode` is `{settings.mode}`"
     rules = Rules(settings, reverted)
@@ -168,6 +172,7 @@ def plan(
 
 
 def file_id(report: FileReport) -> str:
+    """A digest of the file's path, which is safe to put in a comment's hidden marker."""
     return _digest(report.path.as_posix())
 
 
@@ -178,16 +183,17 @@ def _digest(text: str) -> str:
 def _findings(report: FileReport, rules: Rules, blocked: bool) -> Iterator[Finding]:
     # The gate passed `report.after` as a whole, so it is committed whole or not at all.
     proved = [result for result in report.results if result.status is Status.PROVED]
-    spoilers = [r.declaration for r in proved if rules.holds(r) and not r.held]
+    # Proofs that may not be committed, and yet are in `report.after`.
+    embedded = [r.declaration for r in proved if rules.holds(r) and not r.held]
     seen: Counter[str] = Counter()
     for result in report.results:
         seen[result.declaration] += 1
         spec = f"{file_id(report)}_{_digest(f'{result.declaration} {seen[result.declaration]}')}"
         kind, why = _kind(result), None
-        if kind is Kind.COMMITTED and (blocked or spoilers or result.held):
+        if kind is Kind.COMMITTED and (blocked or embedded or result.held):
             kind, why = Kind.OFFERED, rules.objection(result)
             if not why and not blocked:
-                others = spoilers or [r.declaration for r in proved if rules.holds(r)]
+                others = embedded or [r.declaration for r in proved if rules.holds(r)]
                 why = f"it was checked together with {names(others, 3)}"
         yield Finding(result=result, report=report, kind=kind, spec=spec, why=why)
 

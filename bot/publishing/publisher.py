@@ -29,6 +29,7 @@ PROGRESS_SECONDS = 30
 
 
 def reason_to_stop(pull: Pull) -> str | None:
+    """Why the bot must leave the pull request alone, or None."""
     if not pull.open:
         return "The pull request is closed."
     if SKIP_LABEL in pull.labels:
@@ -37,7 +38,10 @@ def reason_to_stop(pull: Pull) -> str | None:
 
 
 class Publisher:
-    """`guard` is called before each write to GitHub, and raises if the job is another's now."""
+    """Publishes one job.
+
+    `guard` is called before each write to GitHub, and raises if another worker has taken the job.
+    """
 
     def __init__(
         self,
@@ -73,12 +77,14 @@ class Publisher:
     def fail(self, message: str) -> None:
         """Fail the check. The first line is a sentence, and any others are a program's output."""
         sentence, _, output = message.strip().partition("\n")
-        parts = [prose(sentence), *([block(output[-8000:], "text", 8000)] if output else [])]
+        parts = [prose(sentence)]
+        if output:
+            parts.append(block(output[-8000:], "text", 8000))
         parts.append("Push a fix, or press Re-run to try again.")
         self._close("Could not finish", "\n\n".join(parts), "failure")
 
     def catch_up(self) -> None:
-        """Bring the check in line with the job, which a crash may have kept it from."""
+        """Make the check show that the job is queued, failed or cancelled, if it does not yet."""
         if self.job.published.closed:
             return
         if self.job.state is JobState.CANCELLED:
@@ -106,10 +112,10 @@ class Publisher:
             return None
         try:
             decided, sha = self._commit(outcome)
-        except _Overtaken as overtaken:
+        except _NoLongerWanted as cause:
             with self.ctx.store.write() as db:
-                jobs.cancel(db, job.id, str(overtaken))
-            self.cancel(str(overtaken))
+                jobs.cancel(db, job.id, str(cause))
+            self.cancel(str(cause))
             return None
         commented: set[str] = set()
         with _unless_refused("review"):
@@ -129,8 +135,8 @@ class Publisher:
         """Complete the check, and return its title and summary."""
         job = self.job
         files_url = f"{self.ctx.github.web_url}/{job.repository}/blob/{job.head_sha}"
-        setting = summary.Setting(files_url=files_url, commit=sha, commented=commented)
-        title, text = summary.title(decided), summary.summary(decided, setting)
+        placement = summary.Placement(files_url=files_url, commit=sha, commented=commented)
+        title, text = summary.title(decided), summary.summary(decided, placement)
         # A check belongs to one commit, so the bot's own needs one too. The head comes first.
         for checked in filter(None, (sha, job.head_sha)):
             notes = checks.annotations(decided, commented, committed=checked == sha)
@@ -156,15 +162,16 @@ class Publisher:
             self.repo.add_comment(job.number, f"{marker}\n{text}")
 
     def _commit(self, outcome: Outcome) -> tuple[Plan, str | None]:
+        """Commit what may be committed. Returns the plan as it was carried out, and the commit."""
         job, rules = self.job, Rules.of(self.job)
         decide = partial(plan, outcome, rules.settings, reverted=rules.reverted)
         pull = self.repo.pull(job.number)
         if reason := reason_to_stop(pull):
-            raise _Overtaken(reason)
+            raise _NoLongerWanted(reason)
         if made_by(self.repo, job, pull.head_sha):
             record(self.ctx.store, job, lambda old: replace(old, commit=pull.head_sha))
         elif pull.head_sha != job.head_sha:
-            raise _Overtaken(SUPERSEDED)
+            raise _NoLongerWanted(SUPERSEDED)
         if made := job.published.commit:
             return decide(), made
         decided = decide(obstacle=_obstacle(job))
@@ -173,7 +180,7 @@ class Publisher:
         try:
             return decided, commit(self.ctx.store, self.repo, job, decided)
         except HeadMoved:
-            raise _Overtaken(SUPERSEDED) from None
+            raise _NoLongerWanted(SUPERSEDED) from None
         except (Refused, Gone) as error:
             return decide(obstacle=f"GitHub refused the commit ({prose(str(error), 300)})"), None
 
@@ -181,6 +188,7 @@ class Publisher:
         return checks.Check(self.repo, self.job.id, sha or self.job.head_sha, url=self.url)
 
     def _close(self, title: str, text: str, conclusion: str) -> None:
+        """Complete the checks of a job that ends without results."""
         for sha in filter(None, (self.job.published.commit, self.job.head_sha)):
             try:
                 self._check(sha).complete(title, text, conclusion)
@@ -200,6 +208,7 @@ class Publisher:
 
     @retried
     def _summarise(self, text: str, *, create: bool) -> None:
+        """Edit the summary comment. If there is none, post one only with `create`."""
         job, repo, body = self.job, self.repo, f"{SUMMARY}\n{text}"
         existing = repo.comment_by(self.ctx.github.login, job.number, SUMMARY)
         if existing is None and create:
@@ -208,13 +217,13 @@ class Publisher:
             repo.api.patch(f"{repo.path}/issues/comments/{existing['id']}", body=body)
 
 
-class _Overtaken(Exception):
+class _NoLongerWanted(Exception):
     """The results are no longer wanted. The message says why."""
 
 
 @contextmanager
 def _unless_refused(what: str) -> Iterator[None]:
-    """A locked conversation takes no comments, and the check must still end."""
+    """Log a refusal and go on: a locked conversation takes no comments, but needs its check."""
     try:
         yield
     except (Refused, Gone) as error:
@@ -222,6 +231,7 @@ def _unless_refused(what: str) -> Iterator[None]:
 
 
 def _obstacle(job: Job) -> str | None:
+    """Why the job may commit nothing, or None."""
     if job.fork:
         return "the branch is in a fork"
     if job.published.on_own_commit:

@@ -12,7 +12,7 @@ MAX_PATCH = 30_000
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class Evidence:
     """A caption and the code under it."""
 
     caption: str
@@ -26,7 +26,7 @@ class Exhibit:
         return details(self.caption, body, fold=fold and self.folded)
 
 
-def gist(finding: Finding) -> str:
+def verdict(finding: Finding) -> str:
     """The rest of a sentence that starts with the declaration's name."""
     result = finding.result
     match finding.kind:
@@ -71,41 +71,41 @@ def _for_values(finding: Finding) -> str:
     return f" for {names(values)}" if values and _fits_a_line(values) else ""
 
 
-def exhibits(finding: Finding) -> list[Exhibit]:
-    """The evidence, apart from a finished proof."""
+def evidence(finding: Finding) -> list[Evidence]:
+    """The counterexample and disproof of a false spec, or the progress on an open one."""
     result, shown = finding.result, []
     if not _fits_a_line(values := _values(finding)):
-        shown.append(Exhibit("Counterexample", "\n".join(values)))
+        shown.append(Evidence("Counterexample", "\n".join(values)))
     if result.observed:
         observed = "\n".join(f"{call} = {value}" for call, value in result.observed.items())
-        shown.append(Exhibit("On that input", observed))
+        shown.append(Evidence("On that input", observed))
     if result.failing_clause:
-        shown.append(Exhibit("This part fails", result.failing_clause))
+        shown.append(Evidence("This part fails", result.failing_clause))
     if result.disproof and result.declaration != "example":
-        shown.append(Exhibit("The disproof that Lean checked", disproof(result), folded=True))
+        shown.append(Evidence("The disproof that Lean checked", disproof(result), folded=True))
     if finding.kind is Kind.OPEN and result.counterexample is None:
         shown += _progress(finding)
     return shown
 
 
 def disproof(result: Result) -> str:
-    """As it checks at the end of the file. An example has no name to state it by."""
+    """Lean text that checks at the end of the file. For an `example`, only the proof term."""
     if result.declaration == "example":
         return result.disproof or ""
     return f"example : ¬ type_of% @{result.declaration} :=\n  {result.disproof}"
 
 
-def _progress(finding: Finding) -> list[Exhibit]:
+def _progress(finding: Finding) -> list[Evidence]:
     result, shown = finding.result, []
     if goals := result.open_goals:
-        shown.append(Exhibit("Left to prove", "\n\n".join(goals)))
+        shown.append(Evidence("Left to prove", "\n\n".join(goals)))
     lemmas = [h.lemma for proof in result.proofs for h in proof.helpers if h.script]
     if lemmas:
         text = "\n".join(f"theorem {lemma.name} {lemma.signature}" for lemma in lemmas)
-        shown.append(Exhibit(f"Already proved: {count(len(lemmas), 'lemma')}", text, folded=True))
+        shown.append(Evidence(f"Already proved: {count(len(lemmas), 'lemma')}", text, folded=True))
     if (patch := finding.patch) and len(text := _in_place(finding, patch, patch.new)) <= MAX_PATCH:
         caption = "Skeleton to paste over the declaration"
-        shown.append(Exhibit(caption, text, folded=True, limit=MAX_PATCH))
+        shown.append(Evidence(caption, text, folded=True, limit=MAX_PATCH))
     return shown
 
 
@@ -116,12 +116,12 @@ def _in_place(finding: Finding, patch: Patch, text: str) -> str:
     return "\n".join([*above, text, *lines[patch.last : finding.result.end_line]])
 
 
-def proof_diff(finding: Finding) -> Exhibit | None:
-    """A finished proof, for where a suggestion cannot go."""
+def proof_diff(finding: Finding) -> Evidence | None:
+    """A finished proof as a diff, for the places where GitHub takes no suggestion."""
     if finding.kind is Kind.OPEN or not finding.patch:
         return None
     text = "\n".join(diff_lines(finding))
-    return Exhibit("The proof", text, "diff", folded=True, limit=MAX_PATCH)
+    return Evidence("The proof", text, "diff", folded=True, limit=MAX_PATCH)
 
 
 def diff_lines(finding: Finding) -> list[str]:
@@ -133,9 +133,9 @@ def diff_lines(finding: Finding) -> list[str]:
 
 
 def comment(finding: Finding, *, suggest: bool = False, fold: bool = True) -> str:
-    """All that there is to say, in Markdown. With `suggest`, the proof can be applied."""
-    parts = [f"{code(finding.result.declaration)} {gist(finding)}"]
-    parts += [exhibit.markdown(fold=fold) for exhibit in exhibits(finding)]
+    """The verdict, evidence and proof in Markdown. With `suggest`, the proof is a suggestion."""
+    parts = [f"{code(finding.result.declaration)} {verdict(finding)}"]
+    parts += [each.markdown(fold=fold) for each in evidence(finding)]
     parts += [prose(remark) for remark in finding.result.remarks[:3]]
     if suggest and finding.patch:
         parts.append(verbatim(finding.patch.new, "suggestion"))

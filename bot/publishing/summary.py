@@ -16,7 +16,7 @@ MAX_LISTED = 30
 
 
 @dataclass(frozen=True, kw_only=True)
-class Setting:
+class Placement:
     """Where a summary is shown."""
 
     files_url: str | None = None
@@ -27,11 +27,12 @@ class Setting:
 
     @property
     def on_github(self) -> bool:
-        """Elsewhere there are no commands, and nothing can be folded away."""
+        """Whether the reader can give `/lemmabot` commands, and unfold hidden details."""
         return self.files_url is not None
 
 
 def title(plan: Plan) -> str:
+    """The counts in one line, such as `1 refuted, 2 proved`."""
     counts = {
         "refuted": plan.of(Kind.REFUTED),
         "not examined": plan.of(Kind.UNEXAMINED),
@@ -45,10 +46,10 @@ def title(plan: Plan) -> str:
     return ", ".join(found) or "Nothing to prove"
 
 
-def summary(plan: Plan, setting: Setting, *, max_bytes: float = MAX_BYTES) -> str:
+def summary(plan: Plan, placement: Placement, *, max_bytes: float = MAX_BYTES) -> str:
     """The verdicts first, then as much of the evidence as fits."""
     parts, size, dropped = [], 0, False
-    for part in (*_verdicts(plan, setting), *_evidence(plan, setting)):
+    for part in (*_verdicts(plan, placement), *_evidence(plan, placement)):
         if size + len(part.encode()) > max_bytes:
             dropped = True
             continue
@@ -62,40 +63,40 @@ def summary(plan: Plan, setting: Setting, *, max_bytes: float = MAX_BYTES) -> st
 def markdown(outcome: Outcome, settings: RepoSettings, *, commit: str | None = None) -> str:
     """The whole review as one text, with no size limit."""
     decided = plan(outcome, settings)
-    text = summary(decided, Setting(commit=commit), max_bytes=float("inf"))
+    text = summary(decided, Placement(commit=commit), max_bytes=float("inf"))
     return f"### lemmabot: {title(decided)}\n\n{text}\n"
 
 
-def _verdicts(plan: Plan, setting: Setting) -> Iterator[str]:
+def _verdicts(plan: Plan, placement: Placement) -> Iterator[str]:
     if not (plan.findings or plan.outcome.gaps):
         yield "No declaration that this change affects has a `sorry`."
-    yield from _listed("**Refuted**", plan.of(Kind.REFUTED), setting)
-    yield from _unexamined(plan, setting)
-    hint = " (`/lemmabot retry` searches longer)" if setting.on_github else ""
-    yield from _listed(f"**Open**{hint}", plan.of(Kind.OPEN, Kind.CONDITIONAL), setting)
+    yield from _listed("**Refuted**", plan.of(Kind.REFUTED), placement)
+    yield from _unexamined(plan, placement)
+    hint = " (`/lemmabot retry` searches longer)" if placement.on_github else ""
+    yield from _listed(f"**Open**{hint}", plan.of(Kind.OPEN, Kind.CONDITIONAL), placement)
     if committed := plan.of(Kind.COMMITTED):
-        where = f" and committed in {setting.commit[:7]}" if setting.commit else ""
+        where = f" and committed in {placement.commit[:7]}" if placement.commit else ""
         yield f"**Proved**{where}: {names((f.result.declaration for f in committed), 60)}"
     obstacle = f", but not committed because {plan.obstacle}" if plan.obstacle else ""
     heading = f"**Proved**{obstacle}" if obstacle else "**Proved, for you to apply**"
-    yield from _listed(heading, plan.of(Kind.OFFERED), setting)
-    yield from _listed("**Skipped**", plan.of(Kind.SKIPPED), setting)
+    yield from _listed(heading, plan.of(Kind.OFFERED), placement)
+    yield from _listed("**Skipped**", plan.of(Kind.SKIPPED), placement)
     said = [(f, remark) for f in plan.findings for remark in f.result.remarks]
     # Remarks on a statement or a hint must not be crowded out by those on unused hypotheses.
     said.sort(key=lambda pair: "linter" in pair[1])
-    notes = [f"- {_name(f, setting)}: {prose(remark)}" for f, remark in said[:MAX_LISTED]]
+    notes = [f"- {_name(f, placement)}: {prose(remark)}" for f, remark in said[:MAX_LISTED]]
     if notes := notes + [f"- {prose(note)}" for note in plan.outcome.notes[:10]]:
         yield "\n".join(["**Notes**", *notes])
     examined = [file.path.as_posix() for file in plan.outcome.files if not file.hiding]
     if examined := sorted([*examined, *plan.outcome.built]):
         heading = f"{count(len(examined), 'file')} examined"
-        yield details(heading, names(examined, 60), fold=setting.on_github)
+        yield details(heading, names(examined, 60), fold=placement.on_github)
     if proved := plan.of(Kind.COMMITTED, Kind.OFFERED):
         how = _checked(proved, plan.outcome.toolchain)
-        yield details("How the proofs were checked", how, fold=setting.on_github)
+        yield details("How the proofs were checked", how, fold=placement.on_github)
 
 
-def _unexamined(plan: Plan, setting: Setting) -> Iterator[str]:
+def _unexamined(plan: Plan, placement: Placement) -> Iterator[str]:
     files = [gap for gap in plan.outcome.gaps if not gap.declaration]
     lines = [f"- {code(g.file.as_posix())}: {code(g.cause, 400)}" for g in files[:MAX_LISTED]]
     if rest := files[MAX_LISTED:]:
@@ -103,22 +104,22 @@ def _unexamined(plan: Plan, setting: Setting) -> Iterator[str]:
     if lines:
         yield "\n".join(["**Files not examined**, which fails the check", *lines])
     heading = "**Not examined**, which fails the check"
-    yield from _listed(heading, plan.of(Kind.UNEXAMINED), setting)
+    yield from _listed(heading, plan.of(Kind.UNEXAMINED), placement)
 
 
-def _listed(heading: str, findings: list[Finding], setting: Setting) -> Iterator[str]:
-    lines = [f"- {_name(f, setting)} {remarks.gist(f)}" for f in findings[:MAX_LISTED]]
+def _listed(heading: str, findings: list[Finding], placement: Placement) -> Iterator[str]:
+    lines = [f"- {_name(f, placement)} {remarks.verdict(f)}" for f in findings[:MAX_LISTED]]
     if rest := findings[MAX_LISTED:]:
         lines.append(f"- Also {names((f.result.declaration for f in rest), 30)}.")
     if lines:
         yield "\n".join([heading, *lines])
 
 
-def _name(finding: Finding, setting: Setting) -> str:
+def _name(finding: Finding, placement: Placement) -> str:
     name, where = code(finding.result.declaration), code(f"{finding.path}:{finding.line}")
-    if setting.files_url is None:
+    if placement.files_url is None:
         return f"{name} ({where})"
-    link = f"[{name}]({setting.files_url}/{quote(finding.path)}#L{finding.line})"
+    link = f"[{name}]({placement.files_url}/{quote(finding.path)}#L{finding.line})"
     return f"{link} ({where})" if finding.kind is Kind.UNEXAMINED else link
 
 
@@ -133,15 +134,15 @@ def _checked(proved: list[Finding], toolchain: str | None) -> str:
     )
 
 
-def _evidence(plan: Plan, setting: Setting) -> Iterator[str]:
+def _evidence(plan: Plan, placement: Placement) -> Iterator[str]:
     for report in plan.outcome.files:
         if report.errors and report.errors != report.hiding[:1]:
             text = block("\n\n".join(report.errors[:3]), "text", 1500)
             errors = count(len(report.errors), "error")
             yield f"{code(report.path.as_posix())} has {errors}:\n\n{text}"
     for finding in plan.findings:
-        if finding.kind is Kind.COMMITTED and setting.commit:
+        if finding.kind is Kind.COMMITTED and placement.commit:
             continue
-        shown = remarks.exhibits(finding) or remarks.proof_diff(finding)
-        if shown and finding.spec not in setting.commented:
-            yield f"---\n\n{remarks.comment(finding, fold=setting.on_github)}"
+        shown = remarks.evidence(finding) or remarks.proof_diff(finding)
+        if shown and finding.spec not in placement.commented:
+            yield f"---\n\n{remarks.comment(finding, fold=placement.on_github)}"

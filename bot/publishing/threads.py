@@ -89,6 +89,7 @@ def _draft(finding: Finding, plan: Plan) -> ReviewComment | None:
 
 
 def _serves(thread: Thread, kind: str, draft: ReviewComment) -> bool:
+    """Whether `thread`, which was begun for a finding of `kind`, can be edited into `draft`."""
     if draft.finding.kind in PROOFS:
         # A suggestion is tied to its lines, so other text for them needs a new thread.
         same = thread.body.partition("```suggestion")[2] == draft.body.partition("```suggestion")[2]
@@ -105,6 +106,7 @@ def _retire(repo: Repo, thread: Thread, marker_end: int) -> None:
 
 
 def _post(repo: Repo, number: int, sha: str, drafts: list[ReviewComment]) -> set[str]:
+    """Post the comments as a review, and return the specs of those that GitHub accepted."""
     if not drafts:
         return set()
     proofs = sum(draft.finding.kind in PROOFS for draft in drafts)

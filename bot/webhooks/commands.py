@@ -28,16 +28,17 @@ They need write access. The label `lemmabot:skip` keeps lemmabot off a pull requ
 
 
 def run(schedule: Schedule) -> None:
+    """Carry out the command in the schedule's event, if its sender has write access."""
     event = schedule.event
     if not schedule.repo.may_write(event.sender):
         # A reply would let anyone make the bot fill the timeline.
         _react(schedule, "confused")
         return
-    verb, name = [*event.command.split(maxsplit=1), "", ""][:2]
-    name, *using = _USING.split(name, maxsplit=1)
+    verb, *arguments = event.command.split(maxsplit=1) or ["help"]
+    name, *using = _USING.split("".join(arguments), maxsplit=1)
     name, hint = name.strip("`"), "".join(using).strip()
     match verb.lower(), name:
-        case "help" | "", _:
+        case "help", _:
             _reply(schedule, HELP)
         case "stop", _:
             schedule.stop(STOPPED)
@@ -60,6 +61,7 @@ def _acknowledge(schedule: Schedule, reaction: str, words: str) -> None:
 
 @retried
 def _react(schedule: Schedule, reaction: str) -> bool:
+    """Put a reaction on the command's comment. False if GitHub refuses it."""
     event, repo = schedule.event, schedule.repo
     path = f"{repo.path}/{event.comment_kind}/comments/{event.comment_id}/reactions"
     try:

@@ -20,6 +20,7 @@ from store.tables import Job
 
 
 def signed(body: bytes, signature: str, secret: str) -> bool:
+    """Whether `signature`, an `X-Hub-Signature-256` header, is that of `body`."""
     digest = hmac.new(secret.encode(), body, "sha256").hexdigest()
     return hmac.compare_digest(f"sha256={digest}".encode(), signature.encode())
 
@@ -33,13 +34,13 @@ class Inbox:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._waiting: deque[tuple[Future[bool], Callable[[Session], bool]]] = deque()
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
     def put(self, guid: str, name: str, asked: list[Event]) -> bool:
-        """Return once the delivery is safe. False if it had been received before."""
+        """Store a delivery and its events, and wait for the commit. False if it is a repeat."""
         mine: Future[bool] = Future()
         self._waiting.append((mine, lambda db: _store(db, guid, name, asked)))
-        with self._turn:
+        with self._lock:
             if not mine.done():
                 self._commit()
         return mine.result()
@@ -58,6 +59,7 @@ class Inbox:
 
 
 def receive(settings: Settings, inbox: Inbox, enqueue: Callable[[], object]) -> tuple[str, int]:
+    """Handle the present Flask request, and return the answer's text and status."""
     assert settings.webhook_secret
     body, secret = request.get_data(), settings.webhook_secret.get_secret_value()
     if not signed(body, request.headers.get("X-Hub-Signature-256", ""), secret):
@@ -86,6 +88,7 @@ def _store(db: Session, guid: str, name: str, asked: list[Event]) -> bool:
 
 
 def _queue(db: Session, event: Event) -> None:
+    """Queue a step for the event, or act at once on one that needs nothing from GitHub."""
     if event.kind == "erase":
         jobs.erase(db, event.installation_id, event.repository_id or None)
         return

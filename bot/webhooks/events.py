@@ -15,7 +15,15 @@ Id = Annotated[int, Field(ge=0, lt=2**63)]
 
 
 class Event(BaseModel):
-    """`pull` says only that a pull request has changed: GitHub is asked how it stands now."""
+    """What a delivery asks for. It is stored as a step's payload.
+
+    | `kind`             | What happened                                                    |
+    | `pull`             | A pull request changed. GitHub is asked later how it stands now. |
+    | `command`, `rerun` | Somebody wrote `/lemmabot ...`, or pressed Re-run.               |
+    | `group`, `ungroup` | A commit entered the merge queue, or left it.                    |
+    | `privatized`       | The repository was made private.                                 |
+    | `erase`            | The App was uninstalled, or removed from the repository.         |
+    """
 
     kind: Literal["pull", "command", "rerun", "privatized", "erase", "group", "ungroup"]
     installation_id: Id
@@ -38,7 +46,10 @@ class Event(BaseModel):
 
 
 def read(name: str, payload: dict[str, Any]) -> list[Event]:
-    """Raises `KeyError`, `TypeError`, `AttributeError` or `ValueError` on a malformed payload."""
+    """The events in a delivery whose `X-GitHub-Event` is `name`. Most deliveries have none.
+
+    Raises `KeyError`, `TypeError`, `AttributeError` or `ValueError` on a malformed payload.
+    """
     return [
         Event(
             installation_id=payload["installation"]["id"],
@@ -77,7 +88,7 @@ def _facts(name: str, action: Any, payload: dict[str, Any]) -> list[dict[str, An
                 {"kind": kind, "number": 0, **refs, **commits, **_repository(payload["repository"])}
             ]
         case "repository", "privatized":
-            # Its opposite could come late, so that is learnt only from GitHub's answers.
+            # `publicized` is ignored: delivered late, it would make private code count as public.
             return [{"kind": "privatized"}]
         case "installation", "deleted":
             return [{"kind": "erase"}]

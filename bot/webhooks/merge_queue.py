@@ -16,7 +16,7 @@ _PULL = re.compile(r"/pr-(\d{1,9})-[0-9a-f]+$")
 
 
 def follow(ctx: Context, event: Event, origin: str) -> None:
-    """Give the merge group a job or, once GitHub has dropped the group, none."""
+    """Start a job for a new merge group, or cancel the jobs of one that has left the queue."""
     repo = ctx.github.repo(event.installation_id, event.repository)
     newest = _start(ctx, repo, event, origin) if event.kind == "group" else None
     reason = "A newer run took its place." if newest else "The commit has left the merge queue."
@@ -56,7 +56,7 @@ def _start(ctx: Context, repo: Repo, event: Event, origin: str) -> int:
 
 
 def _people(db: Session, event: Event) -> list[str]:
-    """Those of the pull request that the branch is named after, and of the groups ahead of it."""
+    """Whose code the group holds: its pull request's people, and those of the groups ahead."""
     named = _PULL.search(event.head_ref)
     own = jobs.of_pull(db, event.repository_id, int(named[1])) if named else []
     ahead = jobs.of_group(db, event.repository_id, event.base_sha)

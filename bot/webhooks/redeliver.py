@@ -11,7 +11,7 @@ from bot.github import Gone, Refused
 from store import deliveries
 
 ROUND = "redelivery round"
-"""Stored among the deliveries when a round has left nothing behind."""
+"""The event name of a stored delivery that marks when all missed ones had been asked for."""
 OVERLAP = timedelta(hours=1)
 MAX_CRASHES = 3
 MAX_RESENT = 200

@@ -21,7 +21,11 @@ RETRY_FACTOR = 4
 
 
 class Schedule:
-    """Works from how the pull request stands now, so the order of deliveries does not matter."""
+    """Acts on one event of a pull request.
+
+    It asks GitHub how the pull request stands now, so the order of deliveries does not matter.
+    `origin` names the event: handling it again finds the job that it made before.
+    """
 
     def __init__(self, ctx: Context, event: Event, origin: str) -> None:
         assert event.number is not None
@@ -36,7 +40,7 @@ class Schedule:
             return jobs.of_pull(db, self.event.repository_id, self.pull.number)
 
     def follow(self) -> None:
-        """See to it that the head has a job, or none, as the pull request calls for."""
+        """Start a job if the head has none. Stop all if it is closed, skipped or a draft."""
         pull, history = self.pull, self.history()
         with self.ctx.store.write() as db:
             jobs.set_visibility(db, self.event.repository_id, private=pull.private)
@@ -59,25 +63,26 @@ class Schedule:
         """Start the job that a person has asked for."""
         settings = self._settings()
         if larger and isinstance(settings, RepoSettings):
-            same = [job for job in self.history() if job.origin != self.origin and self._sees(job)]
+            same = [
+                job for job in self.history() if job.origin != self.origin and self._is_at_head(job)
+            ]
             budget = max([settings.budget, *(job.settings["budget"] for job in same)])
             settings = settings.model_copy(update={"budget": budget * RETRY_FACTOR})
         self._start(settings, only=only, using=using, asked=True)
 
-    def stop(self, reason: str) -> bool:
-        """Cancel what is queued or running. False if there was nothing."""
+    def stop(self, reason: str) -> None:
+        """Cancel the jobs that are queued or running."""
         active = [job for job in self.history() if job.state in ACTIVE]
         with self.ctx.store.write() as db:
             for job in active:
                 jobs.cancel(db, job.id, reason)
         self._update_checks()
-        return bool(active)
 
     def _settings(self) -> RepoSettings | ConfigError:
         return fetch_settings(self.repo, self.pull.base_ref)
 
-    def _sees(self, job: Job) -> bool:
-        """Whether the head is where `job` leaves the branch."""
+    def _is_at_head(self, job: Job) -> bool:
+        """Whether the head is the job's commit or, if it made none, the one that it examined."""
         if job.head_sha == self.pull.head_sha:
             return not job.published.commit
         return made_by(self.repo, job, self.pull.head_sha)
@@ -90,15 +95,16 @@ class Schedule:
         return {self.pull.author, *pushers, *earlier} - {self.ctx.github.login}
 
     def _covers(self, job: Job) -> bool:
+        """Whether `job` still answers for the pull request, so that no new one is needed."""
         dropped = job.state is JobState.CANCELLED and job.error != STOPPED
         same = job.base_ref == self.pull.base_ref and self._people() == set(job.people)
-        return not dropped and same and self._sees(job)
+        return not dropped and same and self._is_at_head(job)
 
     def _on_own_commit(self, history: Sequence[Job]) -> bool:
         return any(made_by(self.repo, job, self.pull.head_sha) for job in history)
 
     def _searched(self, history: Sequence[Job]) -> str:
-        """The last commit of the branch that is a person's."""
+        """The head or, if that is the bot's commit, the commit before it."""
         ours = (job for job in history if job.published.commit == self.pull.head_sha)
         return next((job.head_sha for job in ours), self.pull.head_sha)
 
@@ -150,6 +156,7 @@ class Schedule:
 
 
 def fetch_settings(repo: Repo, ref: str) -> RepoSettings | ConfigError:
+    """The settings on `ref`. A mistake in them is returned, since it gets a failed job."""
     try:
         return config.fetch(repo, ref)
     except ConfigError as error:

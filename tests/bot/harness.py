@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bot.context import Context
 from bot.publishing.outcome import Outcome
-from bot.publishing.plan import holder
+from bot.publishing.plan import Rules
 from bot.publishing.publisher import SUMMARY, Publisher
 from bot.web import create_app
 from bot.webhooks import triage
@@ -107,7 +107,7 @@ class Bot:
         repo, sha = pull.repo, job.head_sha
         paths = repo.git("diff", "--name-only", "-z", f"main...{sha}").split("\0")[:-1]
         return Outcome(
-            files=[results_for(path, repo.read(path, sha), holder(job)) for path in paths],
+            files=[results_for(path, repo.read(path, sha), Rules.of(job).holds) for path in paths],
             hunks={path: repo.hunks(sha, path) for path in paths},
             toolchain="4.33.0",
         )

@@ -9,7 +9,7 @@ from pydantic import SecretStr
 from sqlalchemy import update
 
 from bot.publishing.outcome import Outcome
-from bot.publishing.plan import holder
+from bot.publishing.plan import Rules
 from prover.results import FileReport, Status
 from store import health, jobs, verdicts
 from store.columns import now
@@ -87,7 +87,7 @@ async def test_a_proof_is_a_whole_diff_and_says_whether_it_was_committed(bot, re
     text = specs("long_one", "broken_one")
     pull = repo.open_pull({"A.lean": text})
     job = bot.start(pull)
-    found = results_for("A.lean", text, holder(job))
+    found = results_for("A.lean", text, Rules.of(job).holds)
     found.results[0].remarks = ["The proof does not need `h`."]
     found.results[0] = replace(found.results[0], trees=[TREE], attempts=[attempt(move="induction")])
     with bot.store.write() as db:

@@ -9,7 +9,7 @@ import pytest
 from bot.config import RepoSettings
 from bot.links import job_url
 from bot.publishing.outcome import Outcome
-from bot.publishing.plan import holder
+from bot.publishing.plan import Rules
 from bot.publishing.summary import markdown
 from prover.document.prove import prove_file
 from prover.options import Options
@@ -43,7 +43,7 @@ async def test_commits_and_suggestions_compile(bot, repo, lean_file, fork, endin
     text = TEXT.replace("\n", ending)
     pull = repo.open_pull({"A.lean": text}, fork=fork)
     job = bot.start(pull)
-    options = Options(budget=5, repair=True, hold=holder(job))
+    options = Options(budget=5, repair=True, hold=Rules.of(job).holds)
     report = replace(await prove_file(lean_file(text), options), path=Path("A.lean"))
     outcome = Outcome(files=[report], hunks={"A.lean": repo.hunks(pull.head, "A.lean")})
     bot.publish(pull, job, outcome)

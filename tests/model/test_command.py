@@ -25,6 +25,7 @@ from store.learning import Audience
 from tests import projects
 from tests.model.specs import LISTS, LISTS_PROOF, SQUARE, SQUARE_PROOF
 from tests.services import eventually, free_port
+from tests.store.rows import stored_attempts
 from training.collect import collect
 
 EASY = "theorem easy (n : Nat) : n ≤ n + 1 := by\n  sorry\n"
@@ -130,7 +131,7 @@ async def test_a_real_small_model_does_no_harm(real_server, lean_file, store, tm
     assert (easy.status, square.status) == ("proved", "open") and square.seconds > budget - 1
     assert report.after.endswith(SQUARE) and options.notes() == []
     with store.read() as db:
-        stored = verdicts.attempts(db, verdicts.of_job(db, 1)[1].id)
+        stored = stored_attempts(db, verdicts.of_job(db, 1)[1].id)
     answered = [attempt for attempt in stored if attempt.version == SMALL_MODEL and attempt.reply]
     assert answered and all(attempt.prompt and attempt.error for attempt in answered)
 

@@ -7,6 +7,7 @@ from prover.results import Edit, FileReport, Result, Status
 from prover.search.policy import Attempt, Stage
 from prover.search.proof import Helper, Lemma, Proof
 from store import jobs
+from store.tables import StoredAttempt
 
 PROOF = Proof("simp [nil]", (Helper(Lemma("nil", ": [1] ++ [] = [1]"), "rfl"),))
 
@@ -26,6 +27,10 @@ def add_job(db, **columns):
         "base_ref": "main",
     }
     return jobs.add(db, **usual | columns)
+
+
+def stored_attempts(db, verdict_id):
+    return db.query(StoredAttempt).filter_by(verdict_id=verdict_id).order_by(StoredAttempt.id).all()
 
 
 def attempt(**fields):

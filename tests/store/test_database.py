@@ -10,7 +10,7 @@ from settings.base import SettingsError
 from store import jobs, sources, verdicts
 from store.database import Store
 from store.tables import Job
-from tests.store.rows import PROOF, add_job, attempt, report
+from tests.store.rows import PROOF, add_job, attempt, report, stored_attempts
 
 
 def test_the_migration_makes_the_tables_that_the_code_declares(any_store):
@@ -27,7 +27,7 @@ def test_a_report_comes_back_as_it_was_saved(any_store):
     with any_store.read() as db:
         (loaded,), hunks = verdicts.load(db, job.id)
         (verdict,) = verdicts.of_job(db, job.id)
-        assert [a.error for a in verdicts.attempts(db, verdict.id)] == [None, "a\ufffdb"]
+        assert [a.error for a in stored_attempts(db, verdict.id)] == [None, "a\ufffdb"]
         assert verdict.trees == [{"id": 0}]
     assert loaded == replace(saved, results=[replace(saved.results[0], attempts=[], trees=[])])
     assert hunks == {"A.lean": [range(1, 4)]}

@@ -11,7 +11,7 @@ from prover.results import Edit
 from store import jobs, stats, verdicts
 from store.database import Store
 from store.published import Published
-from tests.store.rows import add_job, attempt, report
+from tests.store.rows import add_job, attempt, report, stored_attempts
 
 THEN = datetime(2026, 1, 1)
 PROOFS = [{"script": "trivial", "helpers": [], "rests_on": []}]
@@ -128,7 +128,7 @@ def test_rows_of_the_first_revision_keep_their_values_and_are_accounted_for(data
         assert job.published == Published(**PUBLISHED | {"earlier": ("j",), "keys": ("k",)})
         job.published = replace(job.published, conclusion="success")
         verdicts.save(db, add_job(db), report(attempts=[attempt(move="close")]))
-        assert [verdicts.attempts(db, id)[0].move for id in (1, 4)] == ["", "close"]
+        assert [stored_attempts(db, id)[0].move for id in (1, 4)] == ["", "close"]
     with store.read() as db:
         column = sa.select(first.tables["jobs"].c.published).order_by("id")
         assert db.scalars(column).all() == [PUBLISHED | {"conclusion": "success"}, {}]

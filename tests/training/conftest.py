@@ -9,8 +9,8 @@ from settings.training import TrainSettings
 from store.learning import Audience
 from tests.training import tiny
 from training.collect import collect
-from training.cycle import School
-from training.lab import Lab
+from training.cycle import Retrainer
+from training.rebuild import Rebuilder
 
 SPECS = list(specs.generate(8))
 
@@ -22,27 +22,27 @@ def tiny_model(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-async def school(runner, tiny_model, tmp_path_factory):
+async def retrainer(runner, tiny_model, tmp_path_factory):
     """A store with proved specs, collected from a file that is then deleted."""
-    folder = tmp_path_factory.mktemp("school")
+    folder = tmp_path_factory.mktemp("retrainer")
     settings = Settings(data_dir=folder / "data")
     train = TrainSettings(base_model=str(tiny_model), held_out=1e-9)
     model = ModelSettings(templates=tiny.TEMPLATES, complete_tokens=8)
-    school = School(School.open(settings).store, settings, model, train)
+    retrainer = Retrainer(Retrainer.open(settings).store, settings, model, train)
     (file := folder / "Specs.lean").write_text("\n".join(spec.text for spec in SPECS))
     options = Options(builtin=False, policies=[specs.Reference(SPECS)])
-    [(_, report)] = [each async for each in collect(school.store, [file], Audience(), options)]
+    [(_, report)] = [each async for each in collect(retrainer.store, [file], Audience(), options)]
     assert [result.status for result in report.results] == ["proved"] * len(SPECS)
     file.unlink()
-    return school
+    return retrainer
 
 
 @pytest.fixture(scope="session")
-def data(school, tmp_path_factory):
-    return school.export(Audience(), tmp_path_factory.mktemp("export") / "data")
+def data(retrainer, tmp_path_factory):
+    return retrainer.export(Audience(), tmp_path_factory.mktemp("export") / "data")
 
 
 @pytest.fixture(scope="session")
-async def lab(school, data):
-    async with Lab(data, school.settings, jobs=1) as opened:
+async def rebuilder(retrainer, data):
+    async with Rebuilder(data, retrainer.settings, jobs=1) as opened:
         yield opened

@@ -10,7 +10,7 @@ from store import learning
 from store.learning import COLLECTED, Audience
 from tests import projects
 from training.collect import collect
-from training.cycle import School
+from training.cycle import Retrainer
 from training.dataset import read_goals
 from training.replay import replay
 
@@ -45,10 +45,14 @@ async def test_a_blanked_proof_becomes_a_goal_that_is_replayed_once_its_files_ar
     assert await collected() == [] and file.read_bytes() == before
     shutil.rmtree(project)
 
-    school = School(store, Settings(data_dir=data), ModelSettings(), TrainSettings(held_out=1e-9))
-    assert await replay(school) == 1
+    retrainer = Retrainer(
+        store, Settings(data_dir=data), ModelSettings(), TrainSettings(held_out=1e-9)
+    )
+    assert await replay(retrainer) == 1
     with store.read() as db:
-        assert learning.open_goals(db, 9) == [] and not list(learning.lessons(db, Audience()))
-    exported = school.export(audience, data / "out")
+        assert learning.open_goals(db, 9) == [] and not list(
+            learning.trainable_verdicts(db, Audience())
+        )
+    exported = retrainer.export(audience, data / "out")
     assert next(read_goals(exported.pool)).declaration == "double_even"
     assert DOUBLE.strip() in exported.completions.read_text()

@@ -78,23 +78,23 @@ def test_a_proof_without_reasoning_puts_no_loss_on_skipping_it(data, tiny_model)
     "name", ["decompose.jsonl", "complete.jsonl", "goals.jsonl", "summary.json"]
 )
 @pytest.mark.parametrize("keep", [0, 15, -9, None])
-async def test_a_damaged_data_file_is_named_before_training(name, keep, school, data, tmp_path):
+async def test_a_damaged_data_file_is_named_before_training(name, keep, retrainer, data, tmp_path):
     file = shutil.copytree(data.path, tmp_path / "data") / name
     if keep is None:
         file.unlink()
     else:
         file.write_bytes(file.read_bytes()[:keep])
     with pytest.raises(InputError, match=f"({name}|no data set).*train export"):
-        await stage.launch("sft", Folder.exported(file.parent), tmp_path / "sft", school.train)
+        await stage.launch("sft", Folder.exported(file.parent), tmp_path / "sft", retrainer.train)
 
 
-async def test_only_a_run_with_a_checkpoint_holds_its_folder(school, data, tmp_path, capfd):
-    mistyped = school.train.model_copy(update={"base_model": str(tmp_path / "no" / "model")})
+async def test_only_a_run_with_a_checkpoint_holds_its_folder(retrainer, data, tmp_path, capfd):
+    mistyped = retrainer.train.model_copy(update={"base_model": str(tmp_path / "no" / "model")})
     with pytest.raises(stage.Crashed):
         await stage.launch("sft", data, tmp_path, mistyped)
     assert "Traceback" not in capfd.readouterr().err
-    adapter = await stage.launch("sft", data, tmp_path, school.train)
-    assert stage.origin(adapter)["settings"]["base_model"] == school.train.base_model
+    adapter = await stage.launch("sft", data, tmp_path, retrainer.train)
+    assert stage.origin(adapter)["settings"]["base_model"] == retrainer.train.base_model
     shutil.rmtree(adapter)
     with pytest.raises(InputError, match="another model"):
         await stage.launch("sft", data, tmp_path, mistyped)

@@ -30,26 +30,26 @@ def goal(data):
 
 
 @pytest.fixture
-def judge(lab):
-    return Judge(lab, credit=0.5, seconds=600, prover=specs.Induction(SPECS))
+def judge(rebuilder):
+    return Judge(rebuilder, credit=0.5, seconds=600, prover=specs.Induction(SPECS))
 
 
-async def test_without_credit_the_reward_is_the_searchs_score(lab, goal):
+async def test_without_credit_the_reward_is_the_searchs_score(rebuilder, goal):
     reply = prompts.decomposition(goal.problem, HALVES, SPEC.script)
-    judged = await Judge(lab, credit=0, seconds=1).one(goal, reply)
+    judged = await Judge(rebuilder, credit=0, seconds=1).one(goal, reply)
     with FakeVllm(lambda _: reply) as vllm:
         settings = ModelSettings(url=vllm.url, samples=1, decompose_rounds=1, complete_rounds=0)
         async with joined(Options(builtin=False), settings) as options:
-            report = await lab.prove(goal.project, goal.file, {goal.line}, options)
+            report = await rebuilder.prove(goal.project, goal.file, {goal.line}, options)
     assert 0 < judged.reward == report.results[0].attempts[0].score < 1
     assert [lemma.stated.lemma for lemma in judged.lemmas] == HALVES
 
 
-async def test_a_generalisation_earns_credit_and_a_restatement_does_not(lab, data, judge):
+async def test_a_generalisation_earns_credit_and_a_restatement_does_not(rebuilder, data, judge):
     spec = next(spec for spec in SPECS if list(spec.lemmas) == ["g"] and "∧" not in spec.signature)
     goal = next(g for g in read_goals(data.pool) if g.stated.lemma.signature == spec.signature)
     general = prompts.decomposition(goal.problem, [Lemma("g", spec.lemmas["g"][0])], spec.script)
-    judged = await Judge(lab, credit=0.5, seconds=600).one(goal, general)
+    judged = await Judge(rebuilder, credit=0.5, seconds=600).one(goal, general)
     assert (judged.attempt.score, judged.reward, len(judged.lemmas)) == (0, 0.5, 1)
     padded = [Lemma("p", f"{spec.signature} ∧ True")]
     judged = await judge.one(goal, prompts.decomposition(goal.problem, padded, "exact (p l).1"))
@@ -86,14 +86,14 @@ async def test_a_goal_that_is_lost_is_told_apart(judge, goal):
     assert [each is None for each in judged] == [True, True, False]
 
 
-async def test_every_exported_reply_is_accepted_for_its_rebuilt_goal(lab, data):
+async def test_every_exported_reply_is_accepted_for_its_rebuilt_goal(rebuilder, data):
     goals = list(read_goals(data.pool))
     lines = (data.decompositions.read_text() + data.completions.read_text()).splitlines()
     assert len(lines) == len(goals) == sum(1 + len(spec.lemmas) for spec in SPECS)
     for pair in map(json.loads, lines):
         [goal] = [g for g in goals if g.problem.theorem() in pair["prompt"][-1]["content"]]
         reply = pair["completion"][0]["content"]
-        async with lab.tree(goal) as tree:
+        async with rebuilder.tree(goal) as tree:
             talk = Exchange(tree=tree, node=tree.root, policy=Builtin(), problem=goal.problem)
             if pair["mode"] == "decompose":
                 assert (await talk.decomposition(reply)).valid

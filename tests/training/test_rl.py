@@ -16,9 +16,9 @@ from prover.search.proof import Lemma
 from tests.training.conftest import SPECS
 from training import rl, weights
 from training.grpo import ReplayTrainer
-from training.lab import Lab
 from training.memory import GIB, Footprint
 from training.pool import Pool
+from training.rebuild import Rebuilder
 from training.reward import Judge
 
 PAIR = {"input_ids": [5, 6, 7, 8, 9], "labels": [-100, -100, 7, 8, 9]}
@@ -54,28 +54,28 @@ def first_gradient(settings, out, weight, rewards):
     return seen[0], trainer.state.log_history[0]
 
 
-def test_replay_changes_the_gradient_by_its_weight(school, tmp_path):
-    model, _ = weights.load(school.train)
+def test_replay_changes_the_gradient_by_its_weight(retrainer, tmp_path):
+    model, _ = weights.load(retrainer.train)
     model(**{key: torch.tensor([row]) for key, row in PAIR.items()}).loss.backward()
     rewards = [0.0, 1.0, 0.2, 0.6]
-    plain, _ = first_gradient(school.train, tmp_path, 0, rewards)
+    plain, _ = first_gradient(retrainer.train, tmp_path, 0, rewards)
     assert plain.norm() > 0 and gradient(model).norm() > 0
     for weight in (0.08, 0.5):
-        hybrid, _ = first_gradient(school.train, tmp_path, weight, rewards)
+        hybrid, _ = first_gradient(retrainer.train, tmp_path, weight, rewards)
         torch.testing.assert_close(hybrid - plain, weight * gradient(model), atol=1e-4, rtol=1e-3)
 
 
 @pytest.mark.parametrize("same", [0.0, 1.0])
-def test_a_dropped_group_does_not_dilute_the_others(school, tmp_path, same):
-    dropped, log = first_gradient(school.train, tmp_path, 0, [0.0, 1.0, same, same])
-    kept, _ = first_gradient(school.train, tmp_path, 0, [0.0, 1.0, 0.5, 0.5])
+def test_a_dropped_group_does_not_dilute_the_others(retrainer, tmp_path, same):
+    dropped, log = first_gradient(retrainer.train, tmp_path, 0, [0.0, 1.0, same, same])
+    kept, _ = first_gradient(retrainer.train, tmp_path, 0, [0.0, 1.0, 0.5, 0.5])
     assert log["groups_dropped"] == 0.5
     torch.testing.assert_close(dropped, 2 * kept, atol=1e-4, rtol=1e-3)
 
 
-def test_a_step_has_mini_batches_so_that_the_clip_acts(school, tmp_path):
+def test_a_step_has_mini_batches_so_that_the_clip_acts(retrainer, tmp_path):
     few = {"rl_steps": 2, "rl_prompts": 2, "rl_group": 4, "rl_minibatch": 4, "rl_tokens": 8}
-    settings = school.train.model_copy(update=few | {"rl_learning_rate": 0.05})
+    settings = retrainer.train.model_copy(update=few | {"rl_learning_rate": 0.05})
     model, tokenizer = weights.load(settings)
     batches = []
 
@@ -83,7 +83,7 @@ def test_a_step_has_mini_batches_so_that_the_clip_acts(school, tmp_path):
         batches.append(len(completions))
         return [n / 8 for n in range(8)]
 
-    config = rl.configure(settings, school.model, tmp_path, Footprint.of(model))
+    config = rl.configure(settings, retrainer.model, tmp_path, Footprint.of(model))
     prompts = Dataset.from_dict({"prompt": ["a", "a b c d", "b", "c d"]})
     trainer = ReplayTrainer(
         model, reward, config, prompts, processing_class=tokenizer, replay=None, replay_weight=0
@@ -97,9 +97,9 @@ def test_a_step_has_mini_batches_so_that_the_clip_acts(school, tmp_path):
     assert rates == pytest.approx([1, 0.854, 0.5, 0.146], abs=1e-3)
 
 
-def test_a_long_reply_keeps_its_weight_when_vllm_rounds_otherwise(school, tmp_path):
-    model, tokenizer = weights.load(school.train)
-    config = rl.configure(school.train, school.model, tmp_path, Footprint.of(model))
+def test_a_long_reply_keeps_its_weight_when_vllm_rounds_otherwise(retrainer, tmp_path):
+    model, tokenizer = weights.load(retrainer.train)
+    config = rl.configure(retrainer.train, retrainer.model, tmp_path, Footprint.of(model))
     prompts = Dataset.from_dict({"prompt": ["a"]})
     trainer = ReplayTrainer(
         model, print, config, prompts, processing_class=tokenizer, replay=None, replay_weight=0
@@ -127,24 +127,26 @@ def test_a_long_reply_keeps_its_weight_when_vllm_rounds_otherwise(school, tmp_pa
 
 
 @pytest.mark.parametrize(("gib", "rollouts"), [(24, 0), (39.4, 0), (44.4, 3), (79.6, 18)])
-def test_vllm_gets_what_the_trainer_leaves_of_a_card(gib, rollouts, school, tmp_path, monkeypatch):
+def test_vllm_gets_what_the_trainer_leaves_of_a_card(
+    gib, rollouts, retrainer, tmp_path, monkeypatch
+):
     with torch.device("meta"):
-        size = Footprint.of(weights.adapted(card.base_model(), school.train))
+        size = Footprint.of(weights.adapted(card.base_model(), retrainer.train))
     assert (round(size.weights / GIB, 1), size.token) == (15.3, 144 * 1024)
     monkeypatch.setattr(weights, "card", lambda: int(gib * GIB))
-    settings = school.train.model_copy(update={"rollouts": "colocate"})
+    settings = retrainer.train.model_copy(update={"rollouts": "colocate"})
     if not rollouts:
         with pytest.raises(InputError, match="needs 40 GiB"):
-            rl.configure(settings, school.model, tmp_path, size)
+            rl.configure(settings, retrainer.model, tmp_path, size)
         return
-    config = rl.configure(settings, school.model, tmp_path, size)
+    config = rl.configure(settings, retrainer.model, tmp_path, size)
     assert config.vllm_enable_sleep_mode
     assert 18 < (1 - config.vllm_gpu_memory_utilization) * gib < 20
     assert size.rollouts(int(gib * GIB), config.vllm_max_model_length) == rollouts
 
 
 async def test_the_pool_grows_the_teacher_helps_and_a_crash_is_resumed(
-    school, data, tmp_path, monkeypatch
+    retrainer, data, tmp_path, monkeypatch
 ):
     spec = SPECS[0]
     goal = next(g for g in Pool(data, [], seed=0).goals if g.declaration == f"{spec.name}_spec")
@@ -163,11 +165,11 @@ async def test_the_pool_grows_the_teacher_helps_and_a_crash_is_resumed(
     monkeypatch.setattr(ReplayTrainer, "_generate_single_turn", scripted)
     monkeypatch.setattr(Pool, "goal", lambda *_: goal)
     few = {"rl_steps": 2, "rl_prompts": 1, "rl_group": 2, "save_steps": 1}
-    settings = school.train.model_copy(update=few)
+    settings = retrainer.train.model_copy(update=few)
 
     def train():
-        judge = Judge(Lab(data, school.settings, jobs=1), credit=0, seconds=1)
-        rl.train(data, tmp_path, settings, school.model, judge)
+        judge = Judge(Rebuilder(data, retrainer.settings, jobs=1), credit=0, seconds=1)
+        rl.train(data, tmp_path, settings, retrainer.model, judge)
 
     with pytest.raises(RuntimeError, match="out of memory"):
         await asyncio.to_thread(train)

@@ -17,7 +17,7 @@ from store.tables import ModelState
 from tests.fake_vllm import FakeVllm
 from tests.store import rows
 from training import stage
-from training.cycle import School
+from training.cycle import Retrainer
 from training.evaluation import Comparison
 
 
@@ -55,7 +55,7 @@ def test_list_promote_and_roll_back(tmp_path, monkeypatch):
     monkeypatch.setenv("LEMMABOT_DATA_DIR", str(tmp_path))
     monkeypatch.setenv("LEMMABOT_ENV_FILE", str(tmp_path / "none"))
     assert "No model has been trained" in run("list")
-    with School.open(Settings.load()).store.write() as db:
+    with Retrainer.open(Settings.load()).store.write() as db:
         first, second = add(db, tmp_path), add(db, tmp_path)
     with FakeVllm() as vllm:
         monkeypatch.setenv("LEMMABOT_MODEL_URL", vllm.url)
@@ -75,22 +75,22 @@ def test_list_promote_and_roll_back(tmp_path, monkeypatch):
             run(*arguments)
 
 
-async def test_a_crash_leaves_the_serving_model_alone(school, tmp_path):
-    with school.store.write() as db:
+async def test_a_crash_leaves_the_serving_model_alone(retrainer, tmp_path):
+    with retrainer.store.write() as db:
         models.promote(db, serving := add(db, tmp_path))
     broken = {"base_model": str(tmp_path), "held_out": 0.5, "significance": 0.9}
     with FakeVllm() as vllm:
-        train = school.train.model_copy(update=broken)
-        crashing = replace(school, model=ModelSettings(url=vllm.url), train=train)
+        train = retrainer.train.model_copy(update=broken)
+        crashing = replace(retrainer, model=ModelSettings(url=vllm.url), train=train)
         with pytest.raises(stage.Crashed):
             await crashing.cycle(Audience())
-    with school.store.read() as db:
+    with retrainer.store.read() as db:
         failed, kept = models.versions(db)
     assert (failed.state, kept.state, kept.name) == ("failed", "serving", serving)
     assert crashing.due() == []
 
 
-async def test_a_private_adapter_cannot_start_a_public_model(school, data, tmp_path):
+async def test_a_private_adapter_cannot_start_a_public_model(retrainer, data, tmp_path):
     (tmp_path / "origin.json").write_text(json.dumps({"data": {"audience": "installation-7"}}))
     with pytest.raises(InputError, match="installation-7"):
-        await stage.launch("rl", data, tmp_path / "out", school.train, tmp_path / "adapter")
+        await stage.launch("rl", data, tmp_path / "out", retrainer.train, tmp_path / "adapter")

@@ -15,7 +15,7 @@ from store.columns import now
 from store.tables import Delivery, StoredAttempt
 from tests.store.rows import add_job, attempt, report
 from tests.worker.deployment import LEMMABOT, Deployment
-from worker import spreading
+from worker import splitting
 
 
 def test_every_file_is_in_one_part_and_small_families_stay_whole():
@@ -25,13 +25,13 @@ def test_every_file_is_in_one_part_and_small_families_stay_whole():
         for file in range(chance.randint(0, 12)):
             direct = chance.sample(range(file), min(file, chance.choice([0, 0, 1, 2])))
             upstream[file] = {*direct, *(far for near in direct for far in upstream[near])}
-        parts = spreading.divide(list(upstream), upstream.get, size=3)
+        parts = splitting.divide(list(upstream), upstream.get, size=3)
         assert sorted(file for part in parts for file in part) == list(upstream)
         assert all(upstream[file] <= set(part) for part in parts for file in part)
 
 
 def test_a_large_family_is_cut_up():
-    parts = spreading.divide(range(40), lambda file: {0} - {file}, size=2)
+    parts = splitting.divide(range(40), lambda file: {0} - {file}, size=2)
     assert [len(part) for part in parts] == [8] * 5
 
 

@@ -186,7 +186,7 @@ def test_work_beside_a_private_submodule_does_not_teach_the_public_model(served,
     job = served.settle(repo.open_pull({"App/Specs.lean": EASY}))
     with served.store.read() as db:
         public, own = (
-            {taught.id for _, taught in learning.lessons(db, audience)}
+            {taught.id for _, taught in learning.trainable_verdicts(db, audience)}
             for audience in (Audience(), Audience(job.installation_id))
         )
     assert job.id in own - public

@@ -16,7 +16,7 @@ from tests.fake_github.repos import Gitlink, Symlink
 from tests.projects import from_git, from_path, project
 from worker.access import JobAccess
 from workspace.errors import FetchError, Refused
-from workspace.folders import Shelf
+from workspace.folders import LockedFolders
 from workspace.prepare import Pull, Workspace
 from workspace.remotes import Remotes
 
@@ -29,7 +29,7 @@ def prepare(github, bwrap, runner, tmp_path):
     app, folders = App(Settings(**github.settings)), itertools.count()
     hosts = frozenset({urlsplit(github.url).netloc})
 
-    async def run(pull, *, furnish=True, pushers=(), **changed):
+    async def run(pull, *, build=True, pushers=(), **changed):
         job = Job(
             installation_id=github.installation,
             repository_id=pull.repo.id,
@@ -38,8 +38,8 @@ def prepare(github, bwrap, runner, tmp_path):
         )
         workspace = Workspace(
             folder=tmp_path / f"job{next(folders)}",
-            cache=Shelf(tmp_path / "cache"),
-            scope=str(pull.repo.id),
+            cache=LockedFolders(tmp_path / "cache"),
+            cache_prefix=str(pull.repo.id),
             remotes=Remotes(home=github.url, hosts=hosts, access=JobAccess(app, job)),
             bwrap=bwrap,
             limits=Limits(seconds=300),
@@ -52,7 +52,7 @@ def prepare(github, bwrap, runner, tmp_path):
             Pull(url=pull.repo.url, head=pull.head, base_ref="main", **facts)
         )
         tree = await workspace.check_out(fetched, pull.head, "head")
-        sandbox = await workspace.furnish(fetched, tree, [tree.root] if furnish else [])
+        sandbox = await workspace.prepare_build(fetched, tree, [tree.root] if build else [])
         return tree.root, await Runner.at(tree.root, sandbox=sandbox)
 
     return run
@@ -148,7 +148,7 @@ async def test_links_that_leave_the_checkout_and_committed_output_are_dropped(
         ".lake": Symlink(outside),
         "sub/.lake/build/lib/App.olean": "forged",
     }
-    root, _ = await prepare(github.create_repo("acme/app", BASE).open_pull(files), furnish=False)
+    root, _ = await prepare(github.create_repo("acme/app", BASE).open_pull(files), build=False)
     assert sorted(file.name for file in (root / "App").iterdir()) == ["Basic.lean", "Inside.lean"]
     assert not (root / ".lake").is_symlink()
     assert not (root / "sub/.lake").exists()

@@ -6,7 +6,10 @@ from typing import TypeVar
 T = TypeVar("T", bound=Hashable)
 
 _LARGEST_FAMILY = 4
-"""In parts. A family that is larger is cut up, and its proofs cannot use those of another part."""
+"""A family, the files linked by imports, stays in one part up to this many times a part's size.
+
+A larger one is cut up, and its proofs cannot use those of another part.
+"""
 
 
 def divide(files: Collection[T], upstream: Callable[[T], Set[T]], *, size: int) -> list[list[T]]:

@@ -4,9 +4,8 @@ import logging
 
 from bot.context import Context
 from model.client import Unavailable
-from settings.training import TrainSettings
 from training import replay
-from training.cycle import School
+from training.cycle import Retrainer
 from training.export import NoData
 from training.stage import Crashed
 from worker import stopping
@@ -16,10 +15,13 @@ log = logging.getLogger(__name__)
 
 
 def train(ctx: Context, lease: Lease) -> None:
-    school = School.open(ctx.settings, ctx.store)
-    for audience in school.due() if school.model.url else []:
+    """Run a cycle for each audience that is due one. Without a model server, do nothing."""
+    retrainer = Retrainer.open(ctx.settings, ctx.store)
+    if not retrainer.model.url:
+        return
+    for audience in retrainer.due():
         try:
-            version = lease.run(school.cycle(audience), check=stopping.check)
+            version = lease.run(retrainer.cycle(audience), check=stopping.check)
         except (NoData, Crashed, Unavailable) as error:
             log.warning("No %s model was trained: %s", audience, error)
         else:
@@ -27,12 +29,6 @@ def train(ctx: Context, lease: Lease) -> None:
 
 
 def retry_open_goals(ctx: Context, lease: Lease) -> None:
-    school = School.open(ctx.settings, ctx.store)
-    proved = lease.run(replay.replay(school), check=stopping.check)
+    retrainer = Retrainer.open(ctx.settings, ctx.store)
+    proved = lease.run(replay.replay(retrainer), check=stopping.check)
     log.info("The replay proved %d goals that were open.", proved)
-
-
-def intervals() -> dict[str, float]:
-    """The seconds between steps, by kind."""
-    settings = TrainSettings.load()
-    return {"train": settings.cycle_interval, "replay": settings.replay_interval}

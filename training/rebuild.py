@@ -30,13 +30,13 @@ from prover.search.checker import Checker
 from prover.search.proof import Helper, Lemma
 from prover.search.tree import Tree
 from settings.server import Settings
-from training.dataset import Exercise, Folder
-from workspace.folders import Shelf
+from training.dataset import Folder, TrainingGoal
+from workspace.folders import LockedFolders
 from workspace.prepare import Workspace
 from workspace.remotes import Remotes
 
 
-class Lost(LemmabotError):
+class RebuildError(LemmabotError):
     """A goal cannot be stated again."""
 
 
@@ -46,15 +46,18 @@ class _File:
     session: Session
     document: Document
 
-    def declaration(self, goal: Exercise) -> Declaration:
+    def declaration(self, goal: TrainingGoal) -> Declaration:
         for found in self.document.declarations:
             if (found.line, found.name) == (goal.line, goal.declaration):
                 return found
-        raise Lost(f"{goal.file} no longer has `{goal.declaration}` at line {goal.line}.")
+        raise RebuildError(f"{goal.file} no longer has `{goal.declaration}` at line {goal.line}.")
 
 
-class Lab:
-    """Works in `jobs` files at a time, and keeps twice as many Lean processes warm."""
+class Rebuilder:
+    """Opens stored goals in Lean, to search them or to check replies. Use it in `async with`.
+
+    It works in `jobs` files at a time, and keeps twice as many Lean processes running.
+    """
 
     def __init__(
         self,
@@ -70,18 +73,18 @@ class Lab:
         self._locks: defaultdict[object, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._roots: dict[str, Path] = {}
         self._installed: set[Path] = set()
-        self._files: dict[tuple[str, str], _File | Lost] = {}
+        self._files: dict[tuple[str, str], _File | RebuildError] = {}
         self._warm: OrderedDict[Session, None] = OrderedDict()
 
     async def __aenter__(self) -> Self:
-        settings, name = self._settings, f"lab-{secrets.token_hex(8)}"
+        settings, name = self._settings, f"rebuild-{secrets.token_hex(8)}"
         self._workspace = Workspace(
             bwrap=await bubblewrap(),
             folder=await self._stack.enter_async_context(
-                Shelf(settings.data_dir / "work").borrow(name)
+                LockedFolders(settings.data_dir / "work").temporary(name)
             ),
-            cache=Shelf(settings.data_dir / "cache"),
-            scope="lab",
+            cache=LockedFolders(settings.data_dir / "cache"),
+            cache_prefix="rebuild",
             # No token: what is built here may end in a prompt that trains the public model.
             remotes=Remotes(
                 home=settings.github_url, hosts=settings.hosts, seconds=settings.max_fetch_seconds
@@ -98,20 +101,20 @@ class Lab:
         await self._stack.aclose()
 
     @asynccontextmanager
-    async def tree(self, goal: Exercise) -> AsyncIterator[Tree]:
-        """A new tree with `goal` at its root. Raises `Lost`."""
+    async def tree(self, goal: TrainingGoal) -> AsyncIterator[Tree]:
+        """A new tree with `goal` at its root. Raises `RebuildError`."""
         async with self._enter(goal.project, goal.file) as file:
             checker = self._checker(file.session)
             try:
                 held = [name for hole in file.declaration(goal).holes for name in hole.goals]
                 if goal.hole >= len(held):
-                    raise Lost(f"`{goal.declaration}` no longer has that hole.")
+                    raise RebuildError(f"`{goal.declaration}` no longer has that hole.")
                 root = held[goal.hole]
                 if goal.is_lemma:
                     signature = goal.stated.lemma.signature
                     stated = await checker.ask("lemma", goal=root, signature=signature)
                     if not (root := stated.get("goal", "")):
-                        raise Lost(f"A lemma of `{goal.declaration}`: {stated['error']}")
+                        raise RebuildError(f"A lemma of `{goal.declaration}`: {stated['error']}")
                 source = file.document.text
                 tree = await Tree.plant(file.session, root, source=source, checker=checker)
                 tree.root.name = goal.stated.lemma.name
@@ -125,8 +128,8 @@ class Lab:
             chosen = replace(options, select=lambda declaration: declaration.line in lines)
             return await prove_file(file.source, chosen, text=file.document.text)
 
-    async def prove_lemma(self, goal: Exercise, options: Options) -> Result:
-        """The same for a lemma, written as a theorem above its declaration."""
+    async def prove_lemma(self, goal: TrainingGoal, options: Options) -> Result:
+        """Run the prover on a lemma, written as a theorem above its declaration."""
         async with self._enter(goal.project, goal.file) as file:
             text, declaration = file.document.text, file.declaration(goal)
             name = f"{goal.stated.lemma.name}_lemma"
@@ -135,7 +138,7 @@ class Lab:
             text = apply(text[: declaration.command.end], edits)
             report = await prove_file(file.source, replace(options, only=[name]), text=text)
         if not report.results:
-            raise Lost(f"`{name}` cannot be stated above `{goal.declaration}`.")
+            raise RebuildError(f"`{name}` cannot be stated above `{goal.declaration}`.")
         return report.results[0]
 
     @asynccontextmanager
@@ -146,8 +149,8 @@ class Lab:
                 try:
                     self._files[key] = await self._open(*key)
                 except (LemmabotError, OSError) as error:
-                    self._files[key] = Lost(f"{name} cannot be rebuilt: {error}")
-            if isinstance(file := self._files[key], Lost):
+                    self._files[key] = RebuildError(f"{name} cannot be rebuilt: {error}")
+            if isinstance(file := self._files[key], RebuildError):
                 raise file
             self._warm.pop(file.session, None)
             try:

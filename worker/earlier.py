@@ -1,4 +1,4 @@
-"""What earlier jobs of a repository spare this one."""
+"""Reusing the proofs and verdicts of a repository's earlier jobs."""
 
 from dataclasses import dataclass, field, replace
 
@@ -11,15 +11,17 @@ from store import sources, verdicts
 from store.tables import Job
 from worker.lease import Lease
 
-SECOND_LOOK = 0.1
+RETRY_SHARE = 0.1
 """A goal that was left open gets this share of the time it took then: new lemmas may have come."""
 
 
 @dataclass
-class Memory:
+class EarlierJobs:
+    """Gives the prover stored proofs, and less time for goals that were searched in vain."""
+
     lease: Lease
     job: Job
-    _earlier: dict[str, tuple[int, Result]] = field(default_factory=dict)
+    _shortened: dict[str, tuple[int, Result]] = field(default_factory=dict)
     """For each goal that gets less than the budget: the job that last searched it, its result."""
 
     def recall(self, key: str) -> list[Proof] | None:
@@ -38,21 +40,21 @@ class Memory:
         stuck = result.status is Status.OPEN and not any(p.rests_on for p in result.proofs)
         if not (job.only or (stuck and earlier.settings["budget"] >= job.settings["budget"])):
             return 1
-        self._earlier[declaration.key] = earlier.id, result
-        seconds = 0 if job.only else max(SECOND_LOOK * result.seconds, QUICK_SECONDS)
+        self._shortened[declaration.key] = earlier.id, result
+        seconds = 0 if job.only else max(RETRY_SHARE * result.seconds, QUICK_SECONDS)
         return float(seconds / max(job.settings["budget"], QUICK_SECONDS))
 
     def restore(self, report: FileReport) -> FileReport:
-        """Where a short look settled nothing, say again what the full search found."""
+        """Put back the earlier job's result wherever the shortened search found nothing new."""
         return replace(report, results=[self._restore(r, report.before) for r in report.results])
 
     def _restore(self, new: Result, text: str) -> Result:
         found_more = new.status in (Status.PROVED, Status.REFUTED) or any(
             proof.rests_on for proof in new.proofs
         )
-        if found_more or new.key not in self._earlier:
+        if found_more or new.key not in self._shortened:
             return new
-        job_id, old = self._earlier[new.key]
+        job_id, old = self._shortened[new.key]
         (before,) = self.lease.read(sources.load, job_id, [old.file.as_posix()]).values()
         return replace(
             old,
