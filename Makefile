@@ -6,7 +6,7 @@ INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 RESOLVE := $(BIN)/uv pip compile --quiet --system-certs --no-header --no-annotate --all-extras pyproject.toml
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo install test lint resolve pins
+.PHONY: demo install test coverage lint resolve pins
 
 ## Install what is needed, Lean included, and review a branch that adds the example project.
 demo: .venv/product
@@ -17,6 +17,13 @@ install: .venv/product
 ## The tests fetch and start Lean, bubblewrap, Redis and PostgreSQL themselves.
 test: .venv/tools
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+## Run the tests, and list the lines and branches that they miss. Tracing is slow, so CI does not.
+coverage: .venv/tools
+	$(BIN)/coverage erase
+	$(BIN)/coverage run -m pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/coverage combine --quiet
+	$(BIN)/coverage report
 
 lint: .venv/tools
 	$(BIN)/ruff check .

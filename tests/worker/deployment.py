@@ -39,6 +39,11 @@ class Deployment:
         return self
 
     def __exit__(self, *_):
+        if os.environ.get("COVERAGE_RUN"):  # A killed process saves no measurements.
+            for process in self.running.values():
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    process.terminate()
+            psutil.wait_procs(self.running.values(), timeout=30)
         for name in list(self.running):
             self.kill(name)
         self.store.close()
