@@ -15,7 +15,7 @@ from prover.errors import LemmabotError
 COMMANDS = {
     "prove": "Prove the holes in Lean files or folders.",
     "review": "Run the bot's pipeline on the current git branch.",
-    "serve": "Run the web app, a worker and the scheduler in one process, on SQLite.",
+    "serve": "Run the web app, a worker and the scheduler on this machine.",
     "web": "Run the web app alone.",
     "worker": "Run a worker alone.",
     "beat": "Run the scheduler alone.",
