@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 _BYTES_PER_JOB = 2 * 2**30
 
 
-def _finite(seconds: float | None) -> float | None:
+def check_seconds(seconds: float | None) -> float | None:
+    """The callback of an option that is a span of time."""
     if seconds is not None and not 0 <= seconds <= 7 * 24 * 3600:
         raise typer.BadParameter("must be between 0 seconds and a week")
     return seconds
@@ -27,11 +28,12 @@ def _switch_bridge_off(wanted: bool) -> bool:
 
 
 Budget = Annotated[
-    float, typer.Option(callback=_finite, metavar="SECONDS", help="Time for each declaration.")
+    float,
+    typer.Option(callback=check_seconds, metavar="SECONDS", help="Time for each declaration."),
 ]
 Deadline = Annotated[
     float | None,
-    typer.Option(callback=_finite, metavar="SECONDS", help="Time for the whole search."),
+    typer.Option(callback=check_seconds, metavar="SECONDS", help="Time for the whole search."),
 ]
 Jobs = Annotated[
     int | None,

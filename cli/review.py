@@ -20,7 +20,7 @@ def review(
     budget: Annotated[
         float | None,
         typer.Option(
-            min=0,
+            callback=flags.check_seconds,
             metavar="SECONDS",
             help="Time for each declaration.  [default: the repository's setting]",
         ),
@@ -36,6 +36,7 @@ def review(
     when the job could not be done.
     """
     import asyncio
+    import sys
     from dataclasses import replace
     from pathlib import Path
 
@@ -46,7 +47,7 @@ def review(
     from cli import show
     from cli.progress import interruptible, progress
     from prover.options import Options
-    from prover.run import Report
+    from prover.run import Found, Report
     from review.branch import Branch
     from review.pipeline import Pipeline, Share
 
@@ -64,13 +65,12 @@ def review(
         hold=Rules(settings).holds,
     )
 
+    def show_diff(found: Found) -> None:
+        local = [replace(file, path=file.path.relative_to(scope.root)) for file in found.files]
+        show.print_diff(local, err=True)
+
     async def examine() -> tuple[Outcome, Report]:
-        with (
-            interruptible() as stop,
-            progress(
-                lambda found: show.print_diff(found.files, err=True), root=scope.root
-            ) as listen,
-        ):
+        with interruptible() as stop, progress(show_diff, root=scope.root) as listen:
             async with (
                 Pipeline.open(scope, names=options.only) as pipeline,
                 flags.with_model(replace(options, stop=stop), model_url) as chosen,
@@ -80,15 +80,22 @@ def review(
                 return await pipeline.run(share, chosen, listen)
 
     outcome, report = asyncio.run(examine())
+    report.require(options)
+    unknown = [
+        report.failures[Path(name)] for name in options.only if Path(name) in report.failures
+    ]
     if report.unbuilt_importers:
         outcome = replace(outcome, notes=[*outcome.notes, show.preview_note(report, "--commit")])
-    decided = plan(outcome, settings)
-    made = branch.commit(decided) if commit and decided.texts else None
-    text = markdown(outcome, settings, commit=made)
+    decided = plan(outcome, settings, obstacle=None if commit else "this run is a preview")
+    made = branch.commit(decided) if decided.texts else None
+    text = markdown(decided, commit=made)
     if as_json:
-        verdict = {"conclusion": decided.conclusion, "title": title(decided), "summary": text}
+        conclusion = "failure" if unknown else decided.conclusion
+        verdict = {"conclusion": conclusion, "title": title(decided), "summary": text}
         found = annotations(decided, frozenset(), committed=bool(made))
         show.as_json(show.document(report) | verdict | {"annotations": found, "commit": made})
-    else:
+    elif report.results or not unknown:
         print(text, end="")
+    for sentence in unknown:
+        print(f"lemmabot: {sentence}", file=sys.stderr)
     raise typer.Exit(report.exit_code)

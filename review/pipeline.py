@@ -127,7 +127,6 @@ class Pipeline:
             if file.path not in self.affected:  # Its errors are the base's.
                 file.explained = file.errors
         _rename(report, self.scope.root)
-        report.require(options)
         return self._outcome(report), report
 
     async def _faults(self) -> dict[Path, str]:

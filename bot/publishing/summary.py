@@ -4,11 +4,9 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from bot.config import RepoSettings
 from bot.markdown import block, code, count, details, names, prose
 from bot.publishing import remarks
-from bot.publishing.outcome import Outcome
-from bot.publishing.plan import Finding, Kind, Plan, plan
+from bot.publishing.plan import Finding, Kind, Plan
 
 MAX_BYTES = 60_000
 """GitHub takes 65,535 bytes in a check's summary. The rest is room for the footer."""
@@ -60,11 +58,10 @@ def summary(plan: Plan, placement: Placement, *, max_bytes: float = MAX_BYTES) -
     return "\n\n".join(parts)
 
 
-def markdown(outcome: Outcome, settings: RepoSettings, *, commit: str | None = None) -> str:
+def markdown(plan: Plan, *, commit: str | None = None) -> str:
     """The whole review as one text, with no size limit."""
-    decided = plan(outcome, settings)
-    text = summary(decided, Placement(commit=commit), max_bytes=float("inf"))
-    return f"### lemmabot: {title(decided)}\n\n{text}\n"
+    text = summary(plan, Placement(commit=commit), max_bytes=float("inf"))
+    return f"### lemmabot: {title(plan)}\n\n{text}\n"
 
 
 def _verdicts(plan: Plan, placement: Placement) -> Iterator[str]:

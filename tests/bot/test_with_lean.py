@@ -9,7 +9,7 @@ import pytest
 from bot.config import RepoSettings
 from bot.links import job_url
 from bot.publishing.outcome import Outcome
-from bot.publishing.plan import Rules
+from bot.publishing.plan import Rules, plan
 from bot.publishing.summary import markdown
 from prover.document.prove import prove_file
 from prover.options import Options
@@ -65,6 +65,6 @@ async def test_commits_and_suggestions_compile(bot, repo, lean_file, fork, endin
     assert "Proof tree" in page
     assert "valid" in page
 
-    local = markdown(outcome, RepoSettings())
+    local = markdown(plan(outcome, RepoSettings()))
     assert "`size_append` is proved.\n\nThe proof:" in local
     assert "<details>" not in local

@@ -148,7 +148,17 @@ theorem «50%,a::b» (n : Nat) : n < 5 := sorry
     assert run.values["steps.review.outputs.commit"] == ""
     refuted = "::error file=a%2Cb.lean,line=1,title=«50%25%2Ca%3A%3Ab»::«50%25,a::b» is false"
     assert run.commands[0].startswith(refuted)
-    assert all(re.match(r"::error (file=a%2Cb.lean,|title=lemmabot::)", c) for c in run.commands)
+    assert run.commands[1].startswith("::notice file=a%2Cb.lean,line=6,title=easy::easy is proved")
+    assert all(
+        re.match(r"::(error|notice) (file=a%2Cb.lean,|title=lemmabot::)", c) for c in run.commands
+    )
+
+
+def test_a_proof_that_is_not_committed_leaves_its_spec_open(repo, tmp_path):
+    repo.push({".github/lemmabot.yml": "fail_on: [refuted, open]\n"})
+    run = Run(repo.open_pull({"A.lean": EASY}), tmp_path)
+    assert not run.passed and run.values["steps.review.outputs.conclusion"] == "failure"
+    assert "**Proved**, but not committed because this run is a preview" in run.summary
 
 
 def test_it_refuses_an_event_that_would_give_a_fork_the_secrets(repo, tmp_path):

@@ -21,7 +21,9 @@ def run(folder, *command):
 @pytest.fixture
 def clone(github, runner, tmp_path):
     repo = github.create_repo("acme/app", specs.base())
-    repo.push({"App/Old.lean": "theorem old : 1 = 1 := sorry\n"})
+    repo.push(
+        {"App/Old.lean": "theorem old : 1 = 1 := sorry\n", "App/Uses.lean": "import App.Specs\n"}
+    )
     return repo.open_pull({"App/Specs.lean": specs.EASY}).clone(tmp_path / "clone")
 
 
@@ -42,11 +44,13 @@ def test_it_commits_the_proofs_and_nothing_else(clone):
     done = run(clone, *LEMMABOT, "review", "--base", "origin/main", "--commit")
     assert done.returncode == 0, done.stderr
     shown = run(clone, "git", "show", "--name-only", "--format=%s").stdout
+    assert "--- a/App/Specs.lean" in done.stderr.splitlines()
     assert shown == "Prove easy\n\nApp/Specs.lean\n"
     assert "sorry" not in (clone / "App/Specs.lean").read_text()
 
 
-def test_a_wrong_place_or_base_is_named(clone, tmp_path):
+def test_a_wrong_place_base_or_budget_is_named(clone, tmp_path):
+    assert "and a week" in run(clone, *LEMMABOT, "review", "--budget", "inf").stderr
     assert "not in a git repository" in run(tmp_path, *LEMMABOT, "review").stderr
     done = run(clone, *LEMMABOT, "review", "--base=--output=x")
     assert (done.returncode, "no branch or commit named --output=x" in done.stderr) == (2, True)
@@ -56,6 +60,7 @@ def test_only_takes_a_spec_that_the_branch_leaves_alone_and_json_has_the_check(c
     done = run(clone, *LEMMABOT, "review", "--only", "old", "--json")
     report = json.loads(done.stdout)
     assert [(r["file"], r["declaration"]) for r in report["results"]] == [("App/Old.lean", "old")]
-    assert (done.returncode, report["conclusion"], report["unexamined"]) == (0, "success", [])
+    assert (done.returncode, report["conclusion"], report["unexamined"]) == (0, "neutral", [])
     done = run(clone, *LEMMABOT, "review", "--only", "nothing")
-    assert done.returncode == 2 and "No declaration named `nothing`" in done.stdout
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr == "lemmabot: No declaration named `nothing` has a hole.\n"

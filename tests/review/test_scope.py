@@ -64,7 +64,9 @@ async def review(scope, **options):
     failed = plan(outcome, scope.settings).conclusion == "failure"
     assert failed == bool(report.gaps or "refuted" in statuses(report).values())
     assert not failed or report.exit_code
-    assert all(gap.file.as_posix() in markdown(outcome, scope.settings) for gap in report.gaps)
+    assert all(
+        gap.file.as_posix() in markdown(plan(outcome, scope.settings)) for gap in report.gaps
+    )
     return report
 
 
