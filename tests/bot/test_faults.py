@@ -225,3 +225,15 @@ def test_redelivery_reads_no_further_back_than_it_must(bot, github, pull):
     for delivery in github.deliveries:
         delivery.at = time.time() - 2 * 3600
     assert redeliver(bot.ctx) == 0
+
+
+def test_a_job_is_cancelled_even_if_a_force_push_has_left_no_commit_for_its_check(
+    bot, github, pull
+):
+    job = bot.start(pull)
+    github.fail("GET", f"/commits/{job.head_sha}/check-runs", status=422)
+    pull.push({"A.lean": specs("easy")}, force=True)
+    bot.triage()
+    assert not any(rule.times for rule in github.rules)
+    old, new = bot.jobs(pull)
+    assert (old.state, old.published.closed, new.state) == ("cancelled", True, "queued")

@@ -256,3 +256,15 @@ def test_only_the_bots_own_summary_is_edited(bot, repo):
         pull.push({"B.lean": pull.head})
     assert forged.body.endswith("mine")
     assert [comment.user for comment in pull.comments].count(BOT) == 1
+
+
+def test_a_spec_that_was_not_examined_fails_the_check_and_says_why(bot, repo):
+    pull = repo.open_pull({"A.lean": specs("data")})
+    job = bot.start(pull)
+    outcome = bot.search(pull, job)
+    [result] = outcome.files[0].results
+    result.unexamined, result.reason = True, "there was no time to try it"
+    bot.publish(pull, job, outcome)
+    [check] = pull.checks()
+    assert (check.conclusion, len(check.annotations)) == ("failure", 1)
+    assert "was not examined. There was no time to try it." in summary(pull)
