@@ -142,7 +142,7 @@ def put_off(db: Session, step: Step, *, seconds: float, error: str, counts: bool
 def expire(db: Session) -> int:
     """Take back the steps whose lease has run out, and count them."""
     overdue = update(Step).where(Step.state == StepState.RUNNING, Step.due_at < now())
-    back = overdue.values(state=StepState.READY, lease=None, error="its worker stopped answering")
+    back = overdue.values(state=StepState.READY, lease=None, error="Its worker stopped answering.")
     return db.connection().execute(back).rowcount
 
 

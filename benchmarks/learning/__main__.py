@@ -25,10 +25,10 @@ from settings.training import TrainSettings
 from store.learning import Audience
 from training import rl, sft, weights
 from training.collect import collect
-from training.cycle import School
+from training.cycle import Retrainer
 from training.dataset import GOAL, Folder, read_goals
 from training.local import LocalSampler
-from training.rebuild import Lab
+from training.rebuild import Rebuilder
 from training.reward import Judge
 
 SEEN, UNSEEN = list(specs.generate(84)), list(specs.generate(24, unseen=True))
@@ -64,14 +64,16 @@ class Patient(checker.Checker):
 async def gather(folder: Path, chosen: list[specs.Spec], held_out: float) -> None:
     """Prove the specs with their reference proofs, and export them to `folder`/data."""
     folder.mkdir(parents=True, exist_ok=True)
-    school = School.open(Settings.load(data_dir=folder))
-    school = replace(school, model=MODEL, train=TRAIN.model_copy(update={"held_out": held_out}))
+    retrainer = Retrainer.open(Settings.load(data_dir=folder))
+    retrainer = replace(
+        retrainer, model=MODEL, train=TRAIN.model_copy(update={"held_out": held_out})
+    )
     (file := folder / "Specs.lean").write_text("\n".join(s.text for s in chosen), encoding="utf-8")
     options = Options(budget=FOREVER, builtin=False, policies=[specs.Reference(chosen)])
-    async for _, found in collect(school.store, [file], Audience(), options):
+    async for _, found in collect(retrainer.store, [file], Audience(), options):
         if isinstance(found, str) or any(r.status is not Status.PROVED for r in found.results):
             sys.exit(f"A reference proof in {file} failed: {found}")
-    data = school.export(Audience(), folder / "whole")
+    data = retrainer.export(Audience(), folder / "whole")
     # Only decompositions are measured, so RL draws no lemma, and few completions are learned.
     roots = [GOAL.dump_json(goal) + b"\n" for goal in read_goals(data.pool) if not goal.is_lemma]
     data.pool.write_bytes(b"".join(roots))
@@ -80,8 +82,8 @@ async def gather(folder: Path, chosen: list[specs.Spec], held_out: float) -> Non
 
 
 def judge(data: Folder, credit: float) -> Judge:
-    lab = Lab(data, Settings.load(data_dir=data.path.parent), jobs=1, checker=Patient)
-    return Judge(lab, credit=credit, seconds=FOREVER, prover=specs.Induction(SEEN + UNSEEN))
+    rebuilder = Rebuilder(data, Settings.load(data_dir=data.path.parent), jobs=1, checker=Patient)
+    return Judge(rebuilder, credit=credit, seconds=FOREVER, prover=specs.Induction(SEEN + UNSEEN))
 
 
 async def measure(data: Folder, settings: TrainSettings, adapter: Path, out: Path) -> None:
@@ -92,7 +94,7 @@ async def measure(data: Folder, settings: TrainSettings, adapter: Path, out: Pat
     prompts = [templates.render(Mode.DECOMPOSE, goal.problem) for goal in goals]
     replies = sampler.generate(prompts, MODEL.decompose_temperature, settings.rl_tokens)
     judging, rows = judge(data, credit=1), []
-    async with judging.lab:
+    async with judging.rebuilder:
         for goal, reply in zip(goals, replies, strict=True):
             judged = await judging.one(goal, reply)
             facts = {name: getattr(judged.attempt, name) for name in ("valid", "error", "score")}

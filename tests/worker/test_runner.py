@@ -118,7 +118,7 @@ def test_a_step_that_has_killed_its_worker_each_time_is_not_run_again(worker):
             steps.claim(db, Queue.SEARCH, seconds=-1)
         runner.sweep(worker.ctx, worker.broker)
     worker.prove_by(lambda ctx, lease: pytest.fail("It ran."))
-    assert worker.job().error == "Gave up after 3 tries. its worker stopped answering"
+    assert worker.job().error == "Gave up after 3 tries. Its worker stopped answering."
 
 
 def test_cancelling_a_job_stops_its_search(worker):
