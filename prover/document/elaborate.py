@@ -65,7 +65,8 @@ async def compile_to(
 def _request(source: Source, text: str, base: Document | None) -> Json:
     return {
         "text": text.removeprefix(BOM),
-        "path": str(source.path),
+        # Lean runs in the project's root, and looks for an `include_str` beside this path.
+        "path": str(source.path.absolute()),
         "module": source.module,
         "setup": source.setup,
         "base": base and base.id,

@@ -1,10 +1,12 @@
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from prover.lean.sandbox import Sandbox
 from prover.options import Options
 from prover.run import prove
+from tests.projects import project
 
 pytestmark = pytest.mark.usefixtures("runner")
 
@@ -170,3 +172,11 @@ async def test_trouble_with_one_project_leaves_the_rest_done(write_tree):
     assert "Gone" in report.failures[folder / "lost/P.lean"]
     assert all("\n" not in failure for failure in report.failures.values())
     assert report.exit_code == 2
+
+
+async def test_an_included_file_is_found_from_any_folder(runner, write_tree, monkeypatch):
+    spec = 'def words := include_str "words.txt"\ntheorem t : words = words := sorry\n'
+    folder = write_tree(project("Shop", {"Spec": spec}) | {"Shop/words.txt": "a"})
+    monkeypatch.chdir(folder / "Shop")
+    report = await prove([Path("Spec.lean")], Options())
+    assert ([result.status for result in report.results], report.gaps) == (["proved"], [])
