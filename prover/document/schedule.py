@@ -55,7 +55,8 @@ class Schedule:
         budgets = sum(task.seconds_left for task in self._tasks)
         self._spent_at = time.monotonic() + budgets + SLACK_SECONDS
         self._assume(unless={task.declaration.command for task in self._tasks})
-        extra = min(self._context.options.jobs, len(self._tasks)) - 1
+        searching = sum(not task.can_replay and task.seconds_left > 0 for task in self._tasks)
+        extra = min(self._context.options.jobs, searching) - 1
         sessions = [lane.source.session() for _ in range(extra)]
         workers = [asyncio.create_task(self._work(lane)) for _ in range(self._slots)]
         workers += [asyncio.create_task(self._join(lane, session)) for session in sessions]
