@@ -92,8 +92,6 @@ class Spelling:
             chosen = [self._names.adopt(proof) for proof in chosen]
             used += chosen
             steps = [] if scripts else list(self._mentions)
-            if self._style.prepared and hole.shown:
-                steps.append(f"show {hole.shown}")
             if self._style.prepared and hole.spare:
                 steps.append(f"clear {' '.join(hole.spare)}")
             if len(chosen) == 1:
@@ -102,7 +100,8 @@ class Spelling:
                 steps += ["solve", *(splice.hang("| ", proof.script) for proof in chosen)]
             scripts.append((hole, "\n".join(steps)))
         own = self._view.own
-        fills = splice.fill(self._view.text, scripts, guarded=self._style.guarded)
+        style = self._style
+        fills = splice.fill(self._view.text, scripts, stated=style.prepared, guarded=style.guarded)
         helpers = splice.insert_helpers(own.before, self._original, distinct_helpers(used))
         edits = own.then(shifted(fills, -self._view.shift)) + helpers
         return Patch(own.before, edits).edits

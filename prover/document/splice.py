@@ -15,9 +15,12 @@ _TAKES_WHAT_FOLLOWS = re.compile(r"\b(?:by|in|try|repeat|all_goals|any_goals)\b|
 _LAYOUT_MATTERS = re.compile(r"""\b(?:match|let|have|do|by)\b|["\n]|' '""")
 
 
-def fill(text: str, scripts: Iterable[tuple[Hole, str]], *, guarded: bool) -> list[Edit]:
+def fill(
+    text: str, scripts: Iterable[tuple[Hole, str]], *, stated: bool, guarded: bool
+) -> list[Edit]:
     """Replace holes, given from first to last, laying each script out like the code around it.
 
+    If `stated`, a hole whose goal Lean would not know says what it is.
     A `guarded` script is bracketed and leaves the rest of its line in the same column, which is
     ugly but cannot change how its neighbours parse.
     """
@@ -30,7 +33,11 @@ def fill(text: str, scripts: Iterable[tuple[Hole, str]], *, guarded: bool) -> li
             at = end_column + start - edits[-1].end
         script = _clean(script)
         script = f"{_QUIET_MVCGEN}\n{script}" if _needs_quiet(script) else script
-        written = (_guarded if guarded else _natural)(text, hole, script, at)
+        if hole.shown and not guarded and _is_applied(text, hole):
+            written = _applied(text, hole, script, at)
+        else:
+            script = f"show {hole.shown}\n{script}" if stated and hole.shown else script
+            written = (_guarded if guarded else _natural)(text, hole, script, at)
         if written.startswith("\n"):
             start = len(text[:start].rstrip(" "))
         end_column = len(written.rpartition("\n")[2]) + (0 if "\n" in written else at)
@@ -61,7 +68,9 @@ def statement(lemma: Lemma) -> str:
 def hang(prefix: str, script: str, at: int = 0) -> str:
     """`script` after `prefix`, its lines aligned, for a line that is already at column `at`."""
     first, _, rest = script.partition("\n")
-    return prefix + first + (rest and "\n" + textwrap.indent(rest, " " * (at + len(prefix))))
+    if not rest:
+        return prefix + first
+    return f"{prefix}{first}\n" + textwrap.indent(rest, " " * (at + len(prefix)))
 
 
 def _natural(text: str, hole: Hole, script: str, at: int) -> str:
@@ -90,6 +99,21 @@ def _natural(text: str, hole: Hole, script: str, at: int) -> str:
     return hang("(", script, at) + ")"
 
 
+def _is_applied(text: str, hole: Hole) -> bool:
+    before = text[line_start(text, hole.span.start) : hole.span.start]
+    return not hole.tactic and bool(re.search(r"(?<![\w.])apply +$", before))
+
+
+def _applied(text: str, hole: Hole, script: str, at: int) -> str:
+    """The argument of `apply`, which tells a `by` block nothing of its goal."""
+    opening = f"show {hole.shown} by"
+    if not _ends_line(text, hole):
+        return hang(f"({opening} ", script, at) + ")"
+    if "\n" not in script and at + len(f"{opening} {script}") <= WIDTH:
+        return f"{opening} {script}"
+    return f"{opening}\n" + textwrap.indent(script, " " * (2 + column(text, hole.anchor)))
+
+
 def _guarded(text: str, hole: Hole, script: str, at: int) -> str:
     opening, closing = ("{ ", " }") if hole.tactic else ("(by ", ")")
     written = hang(opening, script, at) + closing
@@ -104,7 +128,7 @@ def _ends_line(text: str, hole: Hole) -> bool:
 
 
 def _clean(script: str) -> str:
-    """Without comments at its end, which would swallow what follows the hole."""
+    """Strip the comments at the script's end, which would swallow what follows the hole."""
     return re.sub(r'(?:\s*--[^\n"]*)+\Z', "", script.replace("\r\n", "\n").strip())
 
 
@@ -126,8 +150,11 @@ def _header(keyword: str, lemma: Lemma, ending: str) -> str:
         return line
     depth, claim = 0, 0
     for claim, character in enumerate(line, 1):  # noqa: B007
-        depth += (character in "([{⦃") - (character in ")]}⦄")
-        if character == ":" and not depth:
+        if character in "([{⦃":
+            depth += 1
+        elif character in ")]}⦄":
+            depth -= 1
+        elif character == ":" and not depth:
             break
     wrapper = textwrap.TextWrapper(
         WIDTH - len(ending),

@@ -5,7 +5,10 @@ import re
 
 import pytest
 
+from prover.document.elaborate import elaborate
+from prover.document.gate import Candidate
 from prover.document.prove import prove_file
+from prover.document.sharing import merge_helpers
 from prover.document.text import Patch, apply
 from prover.options import Options
 from prover.results import Edit
@@ -75,27 +78,52 @@ def variant(rng):
     return rng.choice(["", "", "\ufeff"]) + text
 
 
-def check(report):
+async def check(session, source, report):
     assert {r.declaration: r.status for r in report.results} == dict.fromkeys(HOLES, "proved")
     assert only_holes_changed(report.before, report.after)
     assert lean(report.after) == ""
-    separate = apply(report.before, [e for r in report.results for e in r.edits])
-    if separate != report.after:  # The file has one copy of a helper, and each result its own.
-        assert separate.count("private theorem") > report.after.count("private theorem")
+    # Each result has helpers of its own, and the file one copy of each.
+    declarations = {
+        d.name: d for d in (await elaborate(session, source, report.before)).declarations
+    }
+    own = [Candidate(declarations[r.declaration], r.edits) for r in report.results]
+    assert report.after == written(report.before, merge_helpers(own) or own)
+    if (separate := written(report.before, own)) != report.after:
+        assert separate.count("private theorem") > report.after.count("private theorem") == 1
         assert only_holes_changed(report.before, separate)
         assert lean(separate) == ""
+
+
+def written(text, candidates):
+    return apply(text, [edit for candidate in candidates for edit in candidate.edits])
 
 
 @pytest.mark.parametrize("seed", range(10))
 async def test_any_script_fits_any_layout(seed, session, lean_file):
     rng = random.Random(seed)
     proofs = {name: rng.choices(PROOFS, k=count) for name, count in HOLES.items()}
-    check(await replay(session, lean_file(variant(rng)), proofs))
+    source = lean_file(variant(rng))
+    await check(session, source, await replay(session, source, proofs))
 
 
 @pytest.mark.parametrize("seed", range(100, 103))
-async def test_the_search_does_not_depend_on_layout(seed, lean_file):
-    check(await prove_file(lean_file(variant(random.Random(seed))), Options()))
+async def test_the_search_does_not_depend_on_layout(seed, session, lean_file):
+    source = lean_file(variant(random.Random(seed)))
+    await check(session, source, await prove_file(source, Options()))
+
+
+@pytest.mark.parametrize(
+    ("hole", "script", "expected"),
+    [
+        ("apply sorry\n", "omega", "apply show a ≠ b by omega\n"),
+        ("apply sorry\n", "intro e\nomega", "apply show a ≠ b by\n    intro e\n    omega\n"),
+        ("apply sorry <;> skip\n", "omega", "apply (show a ≠ b by omega) <;> skip\n"),
+    ],
+)
+async def test_the_argument_of_apply_says_its_goal(session, lean_file, hole, script, expected):
+    opening = "theorem t (a b : Nat) (h : a < b) : a ≠ b := by\n  "
+    report = await replay(session, lean_file(opening + hole), {"t": [script]})
+    assert report.after == opening + expected
 
 
 def test_edits_compose():
