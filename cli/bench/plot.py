@@ -15,7 +15,8 @@ def solved_against_time(runs: Sequence[Run], file: Path) -> None:
     """A panel for each suite and a line for each prover, averaged over the samples."""
     suites = grouped(runs, lambda run: run.suite)
     figure = Figure(figsize=(5.5 * len(suites), 4), layout="constrained")
-    end = max(max(run.budget, run.seconds * (run.status == Status.PROVED), 1) for run in runs)
+    proofs = (run.seconds for run in runs if run.status == Status.PROVED)
+    end = max(1, *(run.budget for run in runs), *proofs)
     panels = figure.subplots(1, len(suites), squeeze=False)[0]
     for axes, (suite, of_suite) in zip(panels, suites.items(), strict=True):
         tasks = len({run.task for run in of_suite})

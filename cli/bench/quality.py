@@ -13,7 +13,7 @@ _STATEMENT = re.compile(r"theorem \S+(.*):= by sorry", re.DOTALL)
 
 
 def counts(results: Sequence[dict[str, Any]]) -> dict[str, int]:
-    """Over the `results` of `lemmabot prove --json --trees`."""
+    """Count proofs, open results and lemmas in the `results` of `prove --json --trees`."""
     proved = [result for result in results if result["status"] == Status.PROVED]
     unproved = [result for result in results if result["status"] == Status.OPEN]
     lemmas = [lemma for result in unproved for lemma in result.get("open_goals", ())]

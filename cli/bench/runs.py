@@ -55,7 +55,7 @@ class Benchmark:
     project: Path | None
 
     def entries(self) -> Iterator[tuple[str, Task, Prover, int]]:
-        """Each with a key that covers all that decides its outcome, bar lemmabot's version."""
+        """The runs to make. A run's key covers all that decides it, but not lemmabot's version."""
         for seed in range(self.samples):
             for task in self.tasks:
                 for prover in self.provers:
@@ -81,7 +81,7 @@ class Run:
     """The score of each, and whether it was finished."""
     proved_text: str | None = None
     quality: dict[str, int] = field(default_factory=dict)
-    """As `quality.counts` gives them."""
+    """The figures of `quality.counts`."""
     move_proofs: dict[str, int] = field(default_factory=dict)
     move_seconds: dict[str, float] = field(default_factory=dict)
 
@@ -199,7 +199,10 @@ def _judge(run: Run, finished: Finished) -> None:
 
 
 def _decompositions(nodes: list[dict[str, Any]]) -> Iterator[tuple[float, bool]]:
-    """The steps that left something to prove. One that closes its goal would predict itself."""
+    """The score of each step that left goals, and whether they were proved.
+
+    A step that closes its goal is left out, since its score of 1 says nothing new.
+    """
     for step in (step for node in nodes for step in node["steps"] if step["children"]):
         yield round(step["score"], 4), step["finished"]
         yield from _decompositions(step["children"])

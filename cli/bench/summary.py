@@ -36,7 +36,7 @@ def auroc(cases: Sequence[tuple[float, bool]]) -> float | None:
 
 def tables(runs: Sequence[Run]) -> str:
     """What was solved, how it reads, and what the moves of the first prover did."""
-    return "\n".join(filter(None, (_solved(runs), _readability(runs), _moves(runs))))
+    return "\n".join(filter(None, (_solved(runs), readability(runs), moves(runs))))
 
 
 def _solved(runs: Sequence[Run]) -> str:
@@ -52,7 +52,8 @@ def _solved(runs: Sequence[Run]) -> str:
     return f"{_markdown(head, rows)}\n{note}\n"
 
 
-def _readability(runs: Sequence[Run]) -> str:
+def readability(runs: Sequence[Run]) -> str:
+    """A table of how each prover's proofs and open results read."""
     head = ["Prover", "Proofs with `rename_i` or a `simp_all` that leaves goals"]
     head += ["Open results with progress", "Open results that restate their goal"]
     head += [f"Open lemmas within {MAX_LINES} lines"]
@@ -64,7 +65,8 @@ def _readability(runs: Sequence[Run]) -> str:
     return _markdown(head, rows)
 
 
-def _moves(runs: Sequence[Run]) -> str:
+def moves(runs: Sequence[Run]) -> str:
+    """A table of the first prover's moves: how many proofs have each, and the time that it took."""
     proofs: Counter[str] = Counter()
     seconds: defaultdict[str, float] = defaultdict(float)
     for run in (run for run in runs if run.prover == runs[0].prover):
@@ -80,11 +82,11 @@ def _moves(runs: Sequence[Run]) -> str:
 
 
 def _share(part: int, whole: int) -> str:
-    return f"{part} of {whole} ({part / whole:.0%})" if whole else ""
+    return f"{part} of {whole} ({round(100 * part / whole, 1):g}%)" if whole else ""
 
 
 def _markdown(head: list[str], rows: list[list[str]]) -> str:
-    """Nothing if there are no rows."""
+    """A table, or the empty string if there are no rows."""
     lines = [head, ["---"] * len(head), *rows] if rows else []
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 

@@ -17,7 +17,7 @@ from prover.results import Edit
 async def audit(
     lane: Lane, accepted: Sequence[Candidate], axioms: Set[str], scratch: Path
 ) -> dict[Candidate, str]:
-    """Why the compiled module does not bear a candidate out, for each that it does not.
+    """The candidates that fail in the compiled module, each with the reason.
 
     The lane's process compiles the file before and after the edits into `scratch`, and is ended.
     Another process, which runs none of the file's code or that of its imports, reads the result.

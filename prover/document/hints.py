@@ -39,7 +39,7 @@ def attach(declarations: Sequence[Declaration], text: str) -> list[Declaration]:
 
 
 def read(directives: Iterable[str]) -> Hints:
-    """Each directive is what follows `lemmabot:`."""
+    """Parse directives, each of which is the text after `lemmabot:`."""
     names: dict[str, list[str]] = {"use": [], "induct": []}
     unread = []
     for directive in directives:
@@ -59,7 +59,7 @@ def read(directives: Iterable[str]) -> Hints:
 
 
 def of(declaration: Declaration, using: Mapping[str, str]) -> Hints:
-    """Its own hints, after those that `using` has for it."""
+    """The hints that `using` has for the declaration, followed by those in its comments."""
     given = read(f"use {text}" for name, text in using.items() if is_named(declaration.name, name))
     own = declaration.hints
     use = tuple(dict.fromkeys((*given.use, *own.use)))

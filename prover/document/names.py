@@ -12,7 +12,7 @@ _NAME = re.compile(r"(?<![\w'!?.])[\w'!?]+")
 
 
 def words(text: str) -> set[str]:
-    """More than all the names that a file declares or mentions."""
+    """The text's words, which include every part of each name that it declares or mentions."""
     return set(_WORD.findall(text))
 
 
@@ -33,7 +33,7 @@ class Names:
         return replace(lemma, name=self._by_signature[lemma.signature])
 
     def start_over(self) -> None:
-        """Give up the names claimed so far, for good."""
+        """Make each lemma claim a new name. The old names stay taken."""
         self._by_signature = {}
 
     def adopt(self, proof: Proof) -> Proof:

@@ -18,7 +18,7 @@ async def add(
     using: Mapping[str, str],
     stop: asyncio.Event,
 ) -> None:
-    """Add to the results of the declarations in `lane` that were tried. See `Options.using`."""
+    """Add remarks to the results that were tried. `using` is `Options.using`."""
     checker, document = Checker(lane.session), lane.document
     for declaration, result in verdicts:
         if result.status is Status.SKIPPED or stop.is_set():

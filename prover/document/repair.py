@@ -19,7 +19,7 @@ _MISSING_CASES = re.compile(r"[Mm]issing cases:\n(.*)", re.DOTALL)
 
 
 async def openings(context: FileContext, lane: Lane, declaration: Declaration) -> list[list[Edit]]:
-    """Edits after which only proofs are missing: the least that does it, then the whole proof.
+    """Sets of edits that turn the errors into holes: the smallest, then one for the whole proof.
 
     Empty if what is broken is a statement or a program.
     """

@@ -1,4 +1,4 @@
-"""One copy of a helper theorem that the proofs of several declarations have."""
+"""Keeps one copy of a helper theorem that the proofs of several declarations have."""
 
 import re
 from collections.abc import Mapping, Sequence

@@ -71,7 +71,7 @@ def _selected(declaration: Declaration, options: Options) -> bool:
 
 
 def _expects_messages(text: str, declaration: Declaration) -> bool:
-    """Lean leaves a `sorry` for an error even where the author has asked for that error."""
+    """Whether it is under `#guard_msgs`, where an expected error also leaves a `sorry`."""
     return "#guard_msgs" in text[declaration.command.start : declaration.span.start]
 
 

@@ -33,7 +33,7 @@ async def premises(checker: Checker, statement: str) -> list[Json]:
 
 
 async def are_contradictory(checker: Checker, parts: Sequence[Json]) -> bool:
-    """Whether Lean proves each of `premises`. An input that meets them settles it sooner."""
+    """Whether Lean derives `False` in each goal of `premises`. They are tested first."""
     for part in parts:
         if not await _is_contradictory(checker, part):
             return False

@@ -79,7 +79,7 @@ async def prove(
 
 
 def _read(paths: list[Path], report: Report, sandbox: Sandbox | None) -> list[Work]:
-    """All is read before any of the project's code runs, which could change it."""
+    """Read every file now, before any of the project's code runs and could change one."""
     works = []
     for path in paths:
         try:

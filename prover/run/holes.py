@@ -1,4 +1,4 @@
-"""Which files could have a hole. Lean decides what is one: this only spares it the others."""
+"""Which files could have a hole, going by their text. Only those are shown to Lean."""
 
 import re
 from collections.abc import Iterable

@@ -1,7 +1,7 @@
 """Keeping proofs from breaking the modules that import theirs.
 
-It takes something like a `#guard_msgs` on `#print axioms`, or two modules in which a tactic has
-Lean declare the same auxiliary name.
+A proof can break one through a `#guard_msgs` on `#print axioms`, or by a tactic that
+has Lean declare the same auxiliary name in two modules.
 """
 
 import asyncio
@@ -22,7 +22,7 @@ _TICK_SECONDS = 0.25
 
 
 async def protect(passes: Passes) -> None:
-    """Afterwards, every module that built before the run builds with the run's edits."""
+    """Withdraw or replace the proofs with which a module that built before no longer builds."""
     async with _progress(passes):
         broken = await passes.modules.broken_by(passes.edits)
     if not broken:

@@ -26,8 +26,9 @@ T = TypeVar("T")
 
 
 class Passes:
-    """Each pass over a file starts from its original text, and recalls the proofs found so far.
+    """Runs the passes over a run's files.
 
+    Each pass starts from a file's original text, and recalls the proofs found so far.
     So no Lean process waits between passes, and a pass sees the new proofs of the file's imports.
     """
 
@@ -150,9 +151,9 @@ class Passes:
     async def unless_stopped(
         self, start: Callable[[], Awaitable[T]], *, begun: asyncio.Event | None = None
     ) -> T | None:
-        """Give up on a long build or elaboration at the deadline, or when the user asks.
+        """Run `start`, and give None if the deadline or the user ends the run first.
 
-        Once `begun` is set, the work has something to lose, and is left to wind itself up.
+        Once `begun` is set, the work may have results, so it is awaited and not cancelled.
         """
         if self.stopped:
             return None
@@ -167,7 +168,7 @@ class Passes:
             await asyncio.wait([task, stopped])
 
     def _deserves_more(self, work: Work) -> bool:
-        """Something is open or untried, or an import of the file may yet be repaired."""
+        """Whether something is open or untried, or an import of the file may yet be repaired."""
         if not (work.failure and self.options.repair):
             searched = (result for result in work.results if not result.replayed)
             return any(r.status is Status.OPEN or r.unexamined for r in searched)
@@ -177,7 +178,7 @@ class Passes:
     async def _search(
         self, work: Work, budget: float, jobs: int, *, final: bool, spent: Set[str] = frozenset()
     ) -> None:
-        """`spent` has the keys of declarations that get no more time."""
+        """Make one pass over a file. The declarations with the keys `spent` get no time."""
         found = work.proofs
         if work not in self._stored:
             self._stored[work] = Stored.of(work, self.modules, self._asked)

@@ -33,7 +33,7 @@ class Report:
     """Each file that the run took up is in `files`, `failures`, `unreached` or `built`."""
 
     files: list[FileReport] = field(default_factory=list)
-    """Of those that Lean was run on."""
+    """The reports of the files that Lean was run on."""
     failures: dict[Path, str] = field(default_factory=dict)
     """Files that could not be read, set up or written, each with a message that names it."""
     unreached: list[Path] = field(default_factory=list)

@@ -68,7 +68,7 @@ class Stored:
         return None
 
     def begin(self, edits: Edits) -> None:
-        """A pass starts, with these edits to the other files."""
+        """Start a pass, in which the other files have these edits."""
         self._imports, self._reused = self._digest_imports(edits), {}
 
     def recall(self, key: str) -> list[Proof] | None:
@@ -105,7 +105,7 @@ class Stored:
         )
 
     def save(self, report: FileReport, edits: Edits, *, is_complete: bool) -> None:
-        """Open results are kept only from a run that `is_complete`: each had its whole budget."""
+        """Store the report. Open results are kept only if each had its budget: `is_complete`."""
         imports, options = self._digest_imports(edits), self._options
         proved = [result for result in report.results if result.status is Status.PROVED]
         # A run on a part of the file keeps the rest. A new proof may help what was left open.
@@ -169,7 +169,7 @@ def _digest(texts: Iterable[str]) -> str:
 
 @cache
 def _version() -> str:
-    """Of the prover's source, since a checkout keeps its version number from commit to commit."""
+    """A digest of the prover's source. The version number does not change with each commit."""
     sources = (p for p in Path(prover.__file__).parent.rglob("*") if p.suffix in (".py", ".lean"))
     return _digest(files.glance(path) for path in sorted(sources))
 

@@ -35,9 +35,9 @@ async def unblock(passes: Passes, sandbox: Sandbox | None) -> None:
 
 
 def excuse(results: Sequence[Result]) -> None:
-    """Clear those whose wait is no gap, going by what became of the holes that they await.
+    """Clear `unexamined` on the waiting results that leave nothing to examine.
 
-    Such a one is about a data hole, or has no hole but copies of some that were tried.
+    Such a result is about a data hole, or has only copies of holes that were tried.
     """
     data = {result.declaration for result in results if result.data}
     tried = {result.declaration for result in results if result.status is Status.OPEN}
