@@ -89,7 +89,7 @@ def preview_note(report: Report, flag: str) -> str:
 def troubles(report: Report) -> None:
     """What went wrong beside the verdicts, on standard error."""
     causes = {gap.cause for gap in report.gaps}
-    lines = [error for file in report.files for error in file.errors if error not in causes]
+    lines = [error for file in report.files for error in file.standing if error not in causes]
     lines += report.notes
     lines += [str(report.usage)] if report.usage and report.usage.requests else []
     lines += [str(gap) for gap in report.gaps if gap.file not in report.failures]
@@ -138,6 +138,8 @@ def _details(result: Result) -> Iterator[str]:
         yield from (textwrap.indent(goal, "  ") for goal in result.open_goals)
     if result.status is Status.OPEN and not result.false_premises:
         yield from (line for proof in result.proofs for line in _unfinished(proof))
+    if result.open_goals and not result.partial:
+        yield "--partial writes the rest of the proof."
     yield from result.remarks
     if result.replayed and result.status is Status.OPEN:
         yield "Unchanged since an earlier run. A larger --budget, or --fresh, searches again."

@@ -36,7 +36,7 @@ def untried(result: Result, declaration: Declaration, needs: Iterable[str]) -> N
 
 
 def waiting(result: Result, declaration: Declaration, reason: str) -> None:
-    """It cannot be tried for a `sorry` that is no hole of its own. Only data excuses that."""
+    """Skip it for a `sorry` written elsewhere. It counts as unexamined unless that is data."""
     result.reason, result.data = reason, declaration.on_data
     result.unexamined = not declaration.on_data
     result.waits_for = dict(declaration.origins)
@@ -85,7 +85,9 @@ def unsettled(
     result.status = Status.OPEN
     is_false = any(goal.is_false for goal in draft.goals)
     found = {} if is_false else {g: _best_proof(g, is_refused=bool(refusals)) for g in draft.goals}
-    result.reason = _obstacle(result, draft, refusals) or explain.unfinished(found, seconds_left)
+    result.reason = _obstacle(result, draft, refusals) or explain.unfinished(
+        found, seconds=result.seconds, seconds_left=seconds_left
+    )
     if not draft.view:
         return
     by_hole: dict[Hole, list[Proof | None]] = {}

@@ -1,7 +1,6 @@
 """The search for one hole: an anytime loop that hands open goals to the policies."""
 
 import asyncio
-import contextlib
 import math
 import time
 from collections.abc import AsyncGenerator, Sequence, Set
@@ -12,11 +11,11 @@ from prover.lean.session import Session, patient
 from prover.refuter import Trial
 from prover.search import agenda, progress, skeleton, statements
 from prover.search.checker import Checker
+from prover.search.forms import Forms
 from prover.search.hints import Hints
 from prover.search.node import Node, State
 from prover.search.policy import Attempt, Policy
 from prover.search.proof import Proof, Skeleton
-from prover.search.tidy import drop_dead_steps
 from prover.search.tree import TRIALS, Tree
 
 # How long the first policy works alone, so that an easy goal costs no call to a model.
@@ -24,7 +23,8 @@ HEAD_START_SECONDS = 1.0
 # After this long on a lemma or a subgoal, the first policy counts as stuck, and others may try.
 LEMMA_SECONDS = 0.3
 STUCK_SECONDS = 2.0
-TIDY_SECONDS = 1.5
+# Tidying a proof gets what is left of the turn, within these bounds.
+MIN_TIDY_SECONDS, MAX_TIDY_SECONDS = 1.5, 4.0
 STATING_SECONDS = 0.3
 
 
@@ -62,8 +62,7 @@ class Search:
         self._work: dict[tuple[Node, int], _Work] = {}
         self._opening: asyncio.Task[None] | None = None
         self._spent = 0.0
-        self._tidy = True
-        self._shortened: set[Node] = set()
+        self._forms = Forms()
         self.tree: Tree | None = None
         self.false: Trial | None = None
         """Set when testing found a counterexample to the goal."""
@@ -79,15 +78,12 @@ class Search:
 
     @property
     def proof(self) -> Proof | None:
-        if not self.tree or self.tree.root.state != State.PROVED:
-            return None
-        return skeleton.finished_proof(self.tree.root, renamed=self.tree.renamed, tidy=self._tidy)
+        return self._forms.finished(self.tree) if self.tree else None
 
     @property
     def conditional(self) -> Proof | None:
         """A proof that rests on unproved theorems, when that is all there is."""
-        tree = self.tree
-        return skeleton.conditional_proof(tree.root, renamed=tree.renamed) if tree else None
+        return self._forms.conditional(self.tree) if self.tree else None
 
     @property
     def partial(self) -> Skeleton | None:
@@ -99,7 +95,11 @@ class Search:
 
     async def run(self, seconds: float) -> None:
         """Search for at most this long. Call it again to go on."""
+        deadline = time.monotonic() + seconds
         await self._search(seconds)
+        if self.tree and seconds:
+            left = max(deadline - time.monotonic(), MIN_TIDY_SECONDS)
+            await self._forms.tidy(self.tree, min(left, MAX_TIDY_SECONDS))
         if self.tree and seconds and not self.false:
             await self._state_goals(self.tree)
 
@@ -114,7 +114,6 @@ class Search:
                 running = self._schedule()
                 if not running:
                     self.exhausted = self.proof is None
-                    await self._shorten(min(left, TIDY_SECONDS))
                     return
             started = time.monotonic()
             done, _ = await asyncio.wait(
@@ -128,9 +127,7 @@ class Search:
         """The gate refused `proof`. Offer it untidied, and after that look for another."""
         if not self.tree or not (solution := self.tree.root.solution):
             return
-        self._tidy = not self._tidy
-        if self._tidy or self.proof == proof:
-            self._tidy = True
+        if not self._forms.refuse(self.tree, proof):
             while len(solution.subgoals) == 1 and (below := solution.subgoals[0].solution):
                 solution = below
             self.tree.refuse(solution)
@@ -152,15 +149,10 @@ class Search:
         for node in skeleton.proof_nodes(tree.root):
             if time.monotonic() < deadline:
                 await tree.show(node)
-        for node in found.leaves if (found := progress.best(tree.root)) else ():
-            if not node.is_lemma and node not in self._statements:
-                self._statements[node] = await statements.state(self._checker, node)
-
-    async def _shorten(self, seconds: float) -> None:
-        if self.tree:
-            with contextlib.suppress(TimeoutError):
-                tidying = drop_dead_steps(self.tree, self.tree.root, self._shortened)
-                await asyncio.wait_for(tidying, seconds)
+        leaves = found.leaves if (found := progress.best(tree.root)) else ()
+        cases = [node for node in leaves if not node.is_lemma]
+        if any(node not in self._statements for node in cases):
+            self._statements |= await statements.state(self._checker, cases)
 
     async def _open(self) -> None:
         session, goal, source, taken = self._arguments

@@ -1,13 +1,20 @@
 """Lays out a tactic and the proofs of the goals that it leaves, as a person would."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from prover.search.node import Case
-from prover.search.script import call, indent, words
+from prover.search.script import indent, words
 
 WIDTH = 85
 _INDUCTIONS = ("induction ", "fun_induction ")
+# Tactics whose goals are named after the constructors or the fields of a type.
+_BY_TYPE = ("constructor", "rcases ", "cases ")
+_MADE_UP_TAG = re.compile(
+    r"(?:case|h_|refine_)\d+|isTrue|isFalse|pos|neg|in[lr]|left|right|mpr?|[ah]"
+)
 
 
 @dataclass(frozen=True)
@@ -28,8 +35,18 @@ class Arm:
         return any(name != "_" for name in self.mentioned)
 
 
+def label(case: Case) -> str:
+    """The case's name, unless a tactic made that up and it says nothing to a reader."""
+    return case.tag if case.tag.isidentifier() and not _MADE_UP_TAG.fullmatch(case.tag) else ""
+
+
+def is_induction(script: str) -> bool:
+    """Whether the script's last line is an induction."""
+    return script.rpartition("\n")[2].startswith(_INDUCTIONS)
+
+
 def by_position(head: str, arms: Sequence[Arm]) -> str:
-    """Bullets that name every hidden hypothesis: just what the search ran."""
+    """The tactic and a bullet for each goal, with `rename_i` for all its hidden names."""
     scripts = [_renaming(arm.case.hidden, arm.script) for arm in arms]
     if len(scripts) > 1:
         scripts = [indent(script, "· ") for script in scripts]
@@ -42,34 +59,48 @@ def with_hidden_names(arm: Arm) -> str:
 
 
 def tidily(head: str, arms: Sequence[Arm]) -> str:
-    """One line for all the goals if there is one, and else cases by their names."""
+    """The tactic and its cases by name. The cases with the commonest proof share it."""
     if len(arms) <= 1 and not any(arm.needs_names for arm in arms):
         return "\n".join([head, *(arm.script for arm in arms)])
-    plain = [arm for arm in arms if not arm.needs_names and "\n" not in arm.script]
-    shared = _one_for_all([arm.script for arm in plain]) if len(plain) > 1 else None
-    if shared and len(plain) == len(arms):
-        simple = not any(mark in head for mark in ("\n", ";", "=>")) and len(head + shared) < WIDTH
-        return f"{head} <;> {shared}" if simple else f"{head}\nall_goals {shared}"
-    tags = [arm.case.tag for arm in arms]
+    shared = _commonest(arms)
+    own = [arm for arm in arms if arm.needs_names or arm.script != shared]
+    if not own:
+        line = f"{head} <;> {shared}"
+        is_simple = "\n" not in line and ";" not in head and "=>" not in head
+        return line if is_simple and len(line) < WIDTH else f"{head}\n{_arm('all_goals', shared)}"
     last = head.rpartition("\n")[2]
     branches = last.startswith((*_INDUCTIONS, "cases ")) and "<;>" not in last
-    named = all(tags) and len(set(tags)) == len(tags)
-    if not named or not (branches or any(arm.needs_names for arm in arms)):
-        scripts = [_bullet(arm) for arm in arms]
-        return "\n".join([head, *scripts])
-    own = [arm for arm in arms if not shared or arm not in plain]
+    tags = [arm.case.tag for arm in arms]
+    has_tags = all(tags) and len(set(tags)) == len(tags)
+    is_telling = last.startswith(_BY_TYPE) and all(label(arm.case) for arm in arms)
+    if not has_tags or not (branches or is_telling or any(arm.needs_names for arm in arms)):
+        return "\n".join([head, *map(_bullet, arms)])
     if branches and all(_is_positional(arm, last) for arm in own):
+        head, others = f"{head} with", "| _ =>"
         lines = [_arm(f"| {' '.join([a.case.tag, *_first_names(a)])} =>", a.script) for a in own]
-        return "\n".join([f"{head} with", *lines, *([f"| _ => {shared}"] if shared else [])])
-    lines = [_arm(f"case {' '.join([a.case.tag, *_last_names(a)])} =>", a.script) for a in own]
-    return "\n".join([head, *lines, *([f"all_goals {shared}"] if shared else [])])
+    else:
+        others = "all_goals"
+        lines = [_arm(f"case {' '.join([a.case.tag, *_last_names(a)])} =>", a.script) for a in own]
+    if shared:
+        lines.append(_arm(others, shared))
+    return "\n".join([head, *lines])
+
+
+def _commonest(arms: Sequence[Arm]) -> str:
+    """The proof that saves the most lines by being written once. Empty if none is repeated.
+
+    Open cases stay apart, since each needs a proof of its own.
+    """
+    counts = Counter(a.script for a in arms if not a.needs_names and "sorry" not in words(a.script))
+    repeated = [script for script, count in counts.items() if count > 1]
+    return max(repeated, key=lambda s: (counts[s] - 1) * len(s.split("\n")), default="")
 
 
 def _is_positional(arm: Arm, tactic: str) -> bool:
     """Whether `| tag names` can give the names. `cases` drops the fields that it solves for."""
     if not arm.needs_names:
         return True
-    return tactic.startswith(_INDUCTIONS) and not set(arm.mentioned) & set(arm.case.implicit)
+    return is_induction(tactic) and not set(arm.mentioned) & set(arm.case.implicit)
 
 
 def _first_names(arm: Arm) -> list[str]:
@@ -101,23 +132,3 @@ def _arm(opening: str, script: str) -> str:
 
 def _renaming(names: Sequence[str], script: str) -> str:
     return f"rename_i {' '.join(names)}\n{script}" if names else script
-
-
-def _one_for_all(scripts: Sequence[str]) -> str | None:
-    """One line that should close every case: the line they share, or `grind` with all it needs."""
-    if len(set(scripts)) == 1:
-        return scripts[0]
-    if len(scripts) > 2 and any(script.startswith("grind") for script in scripts):
-        scripts = [script for script in scripts if not _grind_does(script)]
-    heads, _, lists = zip(*(script.partition(" [") for script in scripts), strict=True)
-    if set(heads) != {"grind"} or any("(" in listed for listed in lists):
-        return None
-    return call("grind", (name for listed in lists if listed for name in listed[:-1].split(", ")))
-
-
-def _grind_does(script: str) -> bool:
-    """It is linear arithmetic or one hypothesis, so that `grind` can stand in for it."""
-    tactic, _, argument = script.partition(" ")
-    return script == "omega" or (
-        tactic == "exact" and argument.isidentifier() and "_" not in argument
-    )

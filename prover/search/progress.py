@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from prover.search.node import Case, Node, State, Step
+from prover.search.layout import is_induction, label
+from prover.search.node import Node, State, Step
 from prover.search.score import soft_maximum
 from prover.search.statements import is_readable
 
@@ -18,7 +18,6 @@ SIMPLER = 0.7
 STEP_PRICE = 1.05
 # An induction that has only this many cases proved, none with a hypothesis, has not begun.
 MAX_BASE_CASES = 2
-_MADE_UP_TAG = re.compile(r"(?:case|h_|refine_)\d+|isTrue|isFalse|pos|neg|in[lr]|left|right|[ah]")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,20 +32,15 @@ class Progress:
     share: float = 0.0
     """How much of the goal is proved, where each step divides it evenly among its cases."""
     cases: int = 0
-    """How many are proved."""
+    """How many cases are proved."""
     lemmas: frozenset[Node] = frozenset()
-    """Those that are proved."""
+    """The lemmas that are proved."""
     tags: frozenset[str] = frozenset()
-    """Of the cases that lead to `leaves`."""
+    """The names of the cases that lead to `leaves`."""
 
     @property
     def burden(self) -> float:
         return self.size * (1 - self.share)
-
-
-def label(case: Case) -> str:
-    """The case's name, unless a tactic made that up and it says nothing to a reader."""
-    return case.tag if case.tag.isidentifier() and not _MADE_UP_TAG.fullmatch(case.tag) else ""
 
 
 def best(root: Node) -> Progress | None:
@@ -76,14 +70,32 @@ def best(root: Node) -> Progress | None:
     return min(worthwhile, key=lambda option: option.burden, default=None)
 
 
+def furthest_induction(root: Node) -> Step | None:
+    """The induction on the goal itself, perhaps rewritten, with the most of its cases proved."""
+    nodes, found = [root], []
+    for node in nodes:
+        for step in (step for step in node.steps if step.alive and not step.lemmas):
+            if is_induction(step.short) and len(step.subgoals) > 1:
+                found.append(step)
+            elif len(step.subgoals) == 1 and step.subgoals[0] not in nodes:
+                nodes += step.subgoals
+    return max(found, key=_share_proved, default=None)
+
+
+def _share_proved(step: Step) -> float:
+    return sum(goal.state == State.PROVED for goal in step.subgoals) / len(step.subgoals)
+
+
 def _can_be_left(node: Node) -> bool:
-    """A case can always stay in its place. A lemma has to be stated."""
+    """Whether it is likely true and can be shown: as a case with `sorry`, or a readable lemma."""
     return node.plausible and (not node.is_lemma or is_readable(node.signature))
 
 
 def _joined(step: Step, waiting: Sequence[Node], parts: Sequence[Progress]) -> Progress:
-    proved = sum(subgoal.state == State.PROVED for subgoal in step.subgoals)
-    counted = 0 if _has_only_base_cases(step) else proved
+    # What a lemma asks for before it applies is worth nothing while the lemma is open.
+    is_idle = any(lemma.state != State.PROVED for lemma in step.lemmas)
+    proved = 0 if is_idle else sum(subgoal.state == State.PROVED for subgoal in step.subgoals)
+    counted = proved if _gains_by_cases(step) else 0
     lemmas = {lemma for lemma in step.lemmas if _was_searched_for(lemma)}
     choices = {node: below for part in parts for node, below in part.choices.items()}
     return Progress(
@@ -103,6 +115,13 @@ def _open_tags(step: Step) -> frozenset[str]:
     return frozenset(label(case) for goal, case in pairs if goal.state != State.PROVED) - {""}
 
 
+def _gains_by_cases(step: Step) -> bool:
+    """Whether its proved cases bring the proof nearer: they are most, or the rest are smaller."""
+    left = [goal for goal in step.subgoals if goal.state != State.PROVED]
+    are_smaller = all(goal.footprint < step.node.footprint for goal in left)
+    return not _has_only_base_cases(step) and (are_smaller or 2 * len(left) < len(step.subgoals))
+
+
 def _has_only_base_cases(step: Step) -> bool:
     recursive = [any(name.startswith("ih") for name in case.hidden) for case in step.cases]
     pairs = zip(step.subgoals, recursive, strict=True)
@@ -111,13 +130,13 @@ def _has_only_base_cases(step: Step) -> bool:
 
 
 def _was_searched_for(lemma: Node) -> bool:
-    """Whether it is proved, and is none of those that come with lemmabot, which no move proves."""
+    """Whether the search proved it. A lemma that comes with lemmabot has no move."""
     solution = lemma.solution
     return solution is not None and (solution.policy != "builtin" or bool(solution.move))
 
 
 def _least_footprint(node: Node) -> int:
-    """`intro` makes a footprint smaller, and leaves the statement as it was."""
+    """The smallest footprint of the node's statement, which `intro` lowers at no gain."""
     same = (n for step in node.steps for n in step.subgoals if n.statement == node.statement)
     return min([node.footprint, *map(_least_footprint, same)])
 

@@ -35,8 +35,10 @@ class Skeleton:
 
     proof: Proof
     cases: int
-    """How many are proved."""
+    """How many cases are proved."""
     lemmas: int
-    """How many are proved."""
+    """How many lemmas are proved."""
     left: tuple[str, ...]
     """For each open goal, the name of its case. Empty if it has none."""
+    induction: str = ""
+    """The tactic of the induction that all its open goals come from, if there is one."""

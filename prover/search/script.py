@@ -6,9 +6,9 @@ from typing import Any
 
 # The first component of a name: `h` in `h.1`, but not in `List.h`.
 _WORD = re.compile(r"(?<![\w.'])(?<![\w'][!?])[^\W\d][\w'!?]*")
-_AUTOMATION = re.compile(
-    r"^((?:simp_all|simp|grind)\b(?! only)(?: \([^)]*\))*)(?: \[(.*)\])?", re.M
-)
+LIST = r"(?: \[(?P<arguments>(?:[^\[\]]|\[[^\]]*\])*)\])?"
+"""The pattern of a tactic's arguments, if it has any."""
+_AUTOMATION = re.compile(rf"^(?P<head>(?:simp_all|simp|grind)\b(?: \([^)]*\)| only)*){LIST}", re.M)
 
 
 def words(script: str) -> set[str]:
@@ -42,6 +42,21 @@ def split_call(script: str) -> tuple[str, list[str]]:
     return tactic, listed[:-1].split(", ") if listed else []
 
 
+def items(listed: str | None) -> tuple[str, ...]:
+    """The items of a list, parted at the commas that are in no bracket."""
+    found, depth = [""], 0
+    for character in listed or "":
+        if character in "([{⟨":
+            depth += 1
+        elif character in ")]}⟩":
+            depth -= 1
+        if character == "," and not depth:
+            found.append("")
+        else:
+            found[-1] += character
+    return tuple(item.strip() for item in found if item.strip())
+
+
 def at(tactic: str, places: Sequence[str]) -> str:
     """`tactic at h ⊢`, or the bare tactic if the target is its only place."""
     return tactic if list(places) == ["⊢"] else f"{tactic} at {' '.join(places)}"
@@ -59,19 +74,37 @@ def bare(text: str) -> str:
 
 
 def without(script: str, theorems: Set[str]) -> str | None:
-    """The script with `theorems` taken from its `simp` and `grind`. None if it names one."""
-    if any(name.rpartition(".")[2] in script for name in theorems):
-        return None
-    erased = [f"-{name}" for name in sorted(theorems)]
-    changed = _AUTOMATION.sub(lambda m: call(m[1], [*erased, *filter(None, [m[2]])]), script)
-    return None if changed == script else changed
+    """The script with `theorems` kept from its `simp` and `grind`.
+
+    None if that changes nothing, or if it names one of them anywhere but in a list of arguments.
+    """
+    names = {name.rpartition(".")[2] for name in theorems}
+
+    def named(argument: str) -> str:
+        last = argument.split()[-1].lstrip("!←")
+        return "" if last.startswith("-") else last.rpartition(".")[2]
+
+    def avoiding(found: re.Match[str]) -> str:
+        given = items(found["arguments"])
+        kept = [argument for argument in given if named(argument) not in names]
+        # One that was given is just left out, since `grind` refuses to erase what it does not have.
+        unnamed = (t for t in sorted(theorems) if t.rpartition(".")[2] not in map(named, given))
+        erased = [] if found["head"].endswith("only") else [f"-{name}" for name in unnamed]
+        return call(found["head"], [*erased, *kept])
+
+    changed = _AUTOMATION.sub(avoiding, script)
+    unerased = re.sub(r"-[^\s,\]]+", "", changed)
+    is_named = any(name in words(unerased.replace(".", " ")) for name in names)
+    return None if changed == script or is_named else changed
 
 
 def wrap(script: str, width: int = 92) -> str:
-    """Break each over-long line that ends in a list of arguments, after its commas."""
+    """Break each over-long line before its motives, or after the commas of its list."""
     lines = []
     for line in script.split("\n"):
         margin = " " * (len(line) - len(line.lstrip(" ·")) + 2)
+        if len(line) > width and line.lstrip(" ·").startswith("induction "):
+            line = line.replace(" (motive", f"\n{margin}  (motive")
         while len(line) > width and "]" in line and " by " not in line and "=>" not in line:
             head, comma, _ = line[:width].rpartition(", ")
             if not comma or not ("[" in head or head.startswith(margin)):

@@ -1,6 +1,7 @@
 """Writes a choice of steps as a proof: finished, conditional, or with its best open lemmas."""
 
 from collections.abc import Mapping, Sequence
+from enum import Enum, auto
 from functools import cache
 
 from prover.search import layout, progress
@@ -13,8 +14,24 @@ Choices = Mapping[Node, Step]
 """The step to take at each goal that is not proved."""
 
 
-def finished_proof(node: Node, *, renamed: Sequence[str] = (), tidy: bool = True) -> Proof:
-    return _Writer({}, tidy).proof(node, renamed)
+class Style(Enum):
+    SHORT = auto()
+    """As `NAMED`, and without the arguments that seemed unused."""
+    NAMED = auto()
+    """Cases go by their names, and those with the same proof share it."""
+    AS_RUN = auto()
+    """Just what the search ran, with bullets and `rename_i`."""
+
+
+def written(
+    root: Node, choices: Choices, *, renamed: Sequence[str] = (), style: Style = Style.SHORT
+) -> Proof:
+    """The proof of `root`, whose inaccessible hypotheses the search has called `renamed`."""
+    return _Writer(choices, style).proof(root, renamed)
+
+
+def finished_proof(node: Node) -> Proof:
+    return written(node, {})
 
 
 def proof_nodes(node: Node) -> list[Node]:
@@ -26,8 +43,8 @@ def proof_nodes(node: Node) -> list[Node]:
     return nodes
 
 
-def conditional_proof(root: Node, *, renamed: Sequence[str]) -> Proof | None:
-    """A proof that is complete but for theorems of the user's that are not."""
+def conditional_choices(root: Node) -> Choices:
+    """The steps of a proof that rests on unproved theorems. Empty if there is none, or no need."""
     plan: dict[Node, Step] = {}
 
     @cache
@@ -40,9 +57,7 @@ def conditional_proof(root: Node, *, renamed: Sequence[str]) -> Proof | None:
                 return True
         return False
 
-    if root.state == State.PROVED or not closes(root):
-        return None
-    return _Writer(plan, tidy=True).proof(root, renamed)
+    return plan if closes(root) else {}
 
 
 def partial_proof(
@@ -61,24 +76,37 @@ def partial_proof(
     stated: dict[Node, tuple[Lemma, tuple[str, ...]]] = {}
     for number, leaf in enumerate(leaves, 1):
         if statement := statements.get(leaf):
-            name = f"{stem}_{tags[leaf] or f'case_{number}'}"
+            name = f"{stem}_{tags[leaf] if tags[leaf].isidentifier() else f'part_{number}'}"
             if any(lemma.name == name for lemma in lemmas.values()):
                 name += f"_{number}"
-            lemma = lemmas.setdefault(leaf.statement, Lemma(name, statement.signature))
+            lemma = lemmas.setdefault(statement.signature, Lemma(name, statement.signature))
             stated[leaf] = lemma, statement.arguments
     return Skeleton(
-        proof=_Writer(found.choices, True, stated).proof(root, renamed),
+        proof=_Writer(found.choices, Style.SHORT, stated).proof(root, renamed),
         cases=found.cases,
         lemmas=len(found.lemmas),
         left=tuple(tags[leaf] for leaf in leaves),
+        induction=_first_induction(root, found.choices),
     )
+
+
+def _first_induction(node: Node, plan: Choices) -> str:
+    """The induction that all the open goals come from, as its tactic."""
+    if not (step := plan.get(node)):
+        return ""
+    if layout.is_induction(step.short):
+        return step.short.rpartition("\n")[2]
+    waiting = [child for child in step.subgoals if child.state != State.PROVED]
+    return _first_induction(waiting[0], plan) if len(waiting) == 1 else ""
 
 
 def _tags(node: Node, plan: Choices, tag: str = "") -> dict[Node, str]:
     """For each goal below `node`, the name of the outermost case that leads to it alone."""
     if not (step := plan.get(node)):
         return {node: tag}
-    own = dict(zip(step.subgoals, map(progress.label, step.cases), strict=True))
+    # Even `case2` tells a reader which case of an induction it is.
+    names = (c.tag if layout.is_induction(step.short) else layout.label(c) for c in step.cases)
+    own = dict(zip(step.subgoals, names, strict=True))
     waiting = [child for child in step.children if child.state != State.PROVED]
     found: dict[Node, str] = {}
     for child in waiting:
@@ -91,12 +119,13 @@ class _Writer:
     def __init__(
         self,
         plan: Choices,
-        tidy: bool,
+        style: Style,
         stated: Mapping[Node, tuple[Lemma, tuple[str, ...]]] | None = None,
     ) -> None:
         self.stated = stated or {}
         self.plan = plan
-        self.tidy = tidy
+        self.style = style
+        self.tidy = style is not Style.AS_RUN
         self.helpers: dict[Lemma, Helper] = {}
         self.rests_on: set[str] = set()
 
@@ -129,7 +158,7 @@ class _Writer:
         self.rests_on |= step.rests_on
         for lemma in step.lemmas:
             self.helper(lemma)
-        head = step.short if self.tidy else step.script
+        head = step.short if self.style is Style.SHORT else step.script
         pairs = zip(step.cases, step.subgoals, strict=True)
         arms = [layout.Arm(case, self.script(subgoal)) for case, subgoal in pairs]
         return layout.tidily(head, arms) if self.tidy else layout.by_position(head, arms)

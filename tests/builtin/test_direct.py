@@ -85,4 +85,4 @@ def test_takes_theorems_from_automation_only():
     script = "simp only [f]\ngrind (splits := 20) [g]\nsimp_all"
     expected = "simp only [f]\ngrind (splits := 20) [-bad, g]\nsimp_all [-bad]"
     assert without(script, {"bad"}) == expected
-    assert without("grind [bad]", {"bad"}) is None
+    assert without("grind [bad]", {"bad"}) == "grind"

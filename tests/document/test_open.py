@@ -3,11 +3,15 @@
 import pytest
 
 from cli import show
+from prover.document import explain
+from prover.document.draft import HoleGoal
+from prover.document.elaborate import elaborate
 from prover.document.prove import prove_file
 from prover.options import Options
 from prover.run import Report, prove
+from prover.search.engine import Search
 from prover.search.policy import Proposal
-from prover.search.statements import idle_hypotheses, is_readable
+from prover.search.statements import idle_hypotheses, is_readable, with_plain_names
 from tests.document.checks import by_name, lean
 from tests.search.scripted import using
 
@@ -99,6 +103,57 @@ async def test_a_case_that_does_not_read_well_stays_in_its_place(lean_file, caps
     assert "The proof so far:" in capsys.readouterr().out
 
 
+async def test_cases_with_one_claim_are_one_lemma(lean_file):
+    text = """\
+theorem t (n : Nat) : (n = 3 → n ≤ n * n) ∧ (n ≠ 3 → n ≤ n * n) ∧ 1 < 2 ∧ 2 < 3 ∧ 3 < 4 := sorry
+"""
+    step = "refine ⟨fun h => ?_, fun h => ?_, ?_, ?_, ?_⟩"
+    report = await attempt(lean_file(text), Steps(step, closer="decide"))
+    [result] = report.results
+    assert result.open_goals == ["theorem t_part_1 (n : Nat) : n ≤ n * n := by sorry"]
+    assert result.partial and "error" not in lean(report.after)
+
+
+async def test_a_hypothesis_that_a_case_needs_is_kept(lean_file):
+    text = """\
+theorem t (n : Nat) : (n = 3 → n < n * n) ∧ (4 < n → n < n * n) ∧ 1 < 2 ∧ 2 < 3 ∧ 3 < 4 := sorry
+"""
+    step = "refine ⟨fun h => ?_, fun h => ?_, ?_, ?_, ?_⟩"
+    [result] = (await attempt(lean_file(text), Steps(step, closer="decide"))).results
+    assert ["(h : " in lemma for lemma in result.open_goals] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("attempts", "outlook"), [(3, "It had more to try"), (100, "It had stopped gaining")]
+)
+async def test_a_long_search_that_gains_nothing_says_so(session, lean_file, attempts, outlook):
+    text = "theorem t (n : Nat) : n ≤ n * n := sorry\n"
+    [hole] = (await elaborate(session, lean_file(text), text)).declarations[0].holes
+    search = Search(session, hole.goal, policies=[Steps(*["fail"] * attempts)])
+    await search.run(60)
+    search.exhausted = False
+    said = explain.unfinished({HoleGoal(hole, hole.goal, search): None}, seconds=60, seconds_left=0)
+    assert outlook in said
+
+
+async def test_an_induction_that_gets_stuck_is_named(lean_file):
+    text = "theorem t (n : Nat) : n ≤ n * n := sorry\n"
+    [result] = (await attempt(lean_file(text), Steps("induction n", closer="decide"))).results
+    assert "`induction n` gets stuck at `succ`." in result.reason
+
+
+async def test_the_functions_that_have_no_lemma_are_named(lean_file):
+    text = """\
+opaque hidden : Nat → Nat
+def steps : Nat → Nat | 0 => 0 | n + 1 => hidden (steps n)
+def count : Nat → Nat | 0 => 0 | n + 1 => count n + 1
+theorem count_eq (n : Nat) : count n = n := by induction n <;> simp_all [count]
+theorem t (n : Nat) : steps (steps n) + steps (n / 2) + steps (n / 3) ≤ count n + n * n := sorry
+"""
+    [result] = (await prove_file(lean_file(text), Options(budget=2, decompose=False))).results
+    assert "It has no lemma about `steps`." in result.reason
+
+
 async def test_the_holes_that_are_done_come_first(lean_file):
     text = "theorem t : price .read = 0 ∧ cost 0 = 0 := by\n  constructor\n  · sorry\n  · sorry\n"
     report = await attempt(lean_file(OPERATIONS + text), Steps(Proposal(script="rfl")))
@@ -116,11 +171,13 @@ async def test_a_missing_arm_is_added_so_that_the_file_builds(lean_file, partial
     assert report.errors and report.standing == ([] if partial else report.errors)
 
 
-async def test_an_error_that_was_mended_is_not_reported(lean_file):
+async def test_an_error_that_was_mended_is_not_reported(lean_file, capsys):
     text = "theorem t (n : Nat) : n ≤ n + 1 := gone n\ndef broken : Nat := missing\n"
     report = await prove_file(lean_file(text), Options(repair=True))
     [standing] = show.document(Report(files=[report]))["compile_errors"]
     assert "missing" in standing
+    show.troubles(Report(files=[report]))
+    assert "gone" not in capsys.readouterr().err
 
 
 async def test_a_proof_from_a_refuted_theorem_says_so(lean_file):
@@ -141,6 +198,12 @@ def test_hypotheses_of_no_use():
     goal = "x y z : Nat\nh : x <\n  y\nk : 0 < z\nagain : x < y\nt : True\nf0 : f 0 = 1\n⊢ f x = 1"
     assert set(idle_hypotheses(goal)) - {"y", "z"} == {"k", "again", "t"}
     assert idle_hypotheses("z : Nat\nk : z < 0\n⊢ False") == []
+
+
+def test_names_that_lean_made_up():
+    made = "[inst : Inhabited α] [inst_1 : C α] (x : α) : ∀ (x_1 : α), inst_1.1 x_1 = x"
+    plain = "[Inhabited α] [inst_1 : C α] (x : α) : ∀ (y : α), inst_1.1 y = x"
+    assert with_plain_names(made) == plain
 
 
 @pytest.mark.parametrize("text", ["", ": @Eq Nat a b", ": f.match_1 x", ": a ∧\n" * 12, ": g ⋯"])

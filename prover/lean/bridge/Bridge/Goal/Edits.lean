@@ -49,6 +49,19 @@ def simpEdits (script : String) (trees : Array InfoTree) : Array ScriptEdit :=
       other.getRange? == tactic.getRange? && mask.getD index true
   edits.toList.eraseDups.toArray
 
+/--
+Whether a proof with the constants `used` needs the argument `constant`. A function stands for its
+equations, since the function itself is in every proof about it.
+-/
+private def leftTrace (constant : Name) (used : NameSet) : CoreM Bool := do
+  let name := privateToUserName constant
+  let info ← getConstInfo constant
+  let isFunction := info matches .defnInfo _ && !(← (Meta.isProp info.type).run')
+  return used.any fun other =>
+    match isFunction, privateToUserName other with
+    | true, .str owner last => owner == name && last.startsWith "eq_"
+    | _, other => !isFunction && name.isPrefixOf other
+
 /-- Drops the arguments of `grind` and `solve_by_elim` that left no trace among the constants of the proof. -/
 def grindEdits (script : String) (tactics : Syntax) (used : NameSet) : CoreM (Array ScriptEdit) := do
   let mut edits := #[]
@@ -58,9 +71,7 @@ def grindEdits (script : String) (tactics : Syntax) (used : NameSet) : CoreM (Ar
     for part in tactic.topDown do
       unless part.isIdent do continue
       let [(constant, [])] ← resolveGlobalName part.getId | continue
-      let name := privateToUserName constant
-      unless used.any fun other => name.isPrefixOf (privateToUserName other) do
-        idle := idle.insert part.getId
+      unless ← leftTrace constant used do idle := idle.insert part.getId
     let keep (_ : Nat) (argument : Syntax) :=
       (argument.find? (·.isToken "-")).isSome || (argument.find? (·.isOfKind ``Parser.Term.app)).isSome
         || (argument.find? fun part => part.isIdent && idle.contains part.getId).isNone
