@@ -9,6 +9,8 @@ _WORD = re.compile(r"(?<![\w.'])(?<![\w'][!?])[^\W\d][\w'!?]*")
 LIST = r"(?: \[(?P<arguments>(?:[^\[\]]|\[[^\]]*\])*)\])?"
 """The pattern of a tactic's arguments, if it has any."""
 _AUTOMATION = re.compile(rf"^(?P<head>(?:simp_all|simp|grind)\b(?: \([^)]*\)| only)*){LIST}", re.M)
+# What follows one of these must stay to the right of where it starts.
+_OPENS_BLOCK = re.compile(r" by |\| |\b(?:case|next) ")
 
 
 def words(script: str) -> set[str]:
@@ -105,7 +107,7 @@ def wrap(script: str, width: int = 92) -> str:
         margin = " " * (len(line) - len(line.lstrip(" ·")) + 2)
         if len(line) > width and line.lstrip(" ·").startswith("induction "):
             line = line.replace(" (motive", f"\n{margin}  (motive")
-        while len(line) > width and "]" in line and " by " not in line and "=>" not in line:
+        while len(line) > width and "]" in line and not _OPENS_BLOCK.search(line):
             head, comma, _ = line[:width].rpartition(", ")
             if not comma or not ("[" in head or head.startswith(margin)):
                 break

@@ -8,7 +8,7 @@ from cli.bench.quality import is_fragile
 from prover.search import calls
 from prover.search.forms import Forms
 from prover.search.policy import Proposal
-from prover.search.script import without
+from prover.search.script import without, wrap
 from prover.search.tree import Tree
 from tests.document.checks import lean
 from tests.search.scripted import Scripted
@@ -150,3 +150,9 @@ def test_a_call_is_read_whole(script):
 )
 def test_an_unproved_theorem_is_kept_from_automation(script, expected):
     assert without(script, {"A.open_one"}) == expected
+
+
+def test_a_long_list_is_broken_but_not_within_an_arm():
+    script = "simp only [f (g := fun y => y), aaaa, bbbb] at h"
+    assert wrap(script, 40) == "simp only [f (g := fun y => y), aaaa,\n  bbbb] at h"
+    assert wrap(f"| nil => {script}", 40) == f"| nil => {script}"
