@@ -100,4 +100,8 @@ def _for_grind(found: Call) -> Sequence[str]:
 
 
 def _is_followed(found: re.Match[str]) -> bool:
-    return found.string[found.end() :].startswith((" <;>", ";"))
+    """Whether the next tactic of the script works on what the match leaves."""
+    rest = found.string[found.end() :]
+    margin = found.string[: found.start()].rpartition("\n")[2].replace("·", " ")
+    is_next_in_block = not margin.strip() and re.match(rf"\n{margin}\S", rest)
+    return rest.startswith((" <;>", ";")) or bool(is_next_in_block)

@@ -124,7 +124,7 @@ class Search:
                 task.result()
 
     async def reject(self, proof: Proof, error: str) -> None:
-        """The gate refused `proof`. Offer it untidied, and after that look for another."""
+        """The gate refused `proof`. Offer its next form, and after the last look for another."""
         if not self.tree or not (solution := self.tree.root.solution):
             return
         if not self._forms.refuse(self.tree, proof):

@@ -11,6 +11,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
+from prover.errors import Interrupted
 from prover.search import calls
 from prover.search.checker import Checker, Json
 from prover.search.node import Node, State, Step
@@ -40,7 +41,8 @@ async def tidied(tree: Tree, choices: Choices, seconds: float) -> Node:
             async with asyncio.timeout(min(share * seconds, deadline - time.monotonic())):
                 for node in reversed(proof_nodes(tidier.root)):
                     await rewrite(node)
-    await checker.close()
+    with contextlib.suppress(Interrupted):
+        await checker.close()
     return tidier.root
 
 
@@ -67,9 +69,8 @@ class _Tidier:
             both = calls.absorbed(step.short, _step(step.subgoals[0]).short)
             if both and await self._take(node, both, heartbeats=GUESS):
                 return
-        for script in calls.without_simp_all(step.short, leaves_goals=bool(step.subgoals)):
-            if await self._take(node, script, step.subgoals):
-                return
+        while await self._replace_simp_all(node):
+            step = _step(node)
         if step.subgoals and (script := calls.squeezed(step.short)) != step.short:
             await self._take(node, script, step.subgoals)
 
@@ -134,6 +135,14 @@ class _Tidier:
             alike = [goal for goal in nameless if _step(goal).short.startswith(tactic)]
             if 2 < len(alike) < len(closed):
                 await self._share(alike, alike)
+
+    async def _replace_simp_all(self, node: Node) -> bool:
+        """Replace the first `simp_all` of the node's step that leaves goals."""
+        step = _step(node)
+        for script in calls.without_simp_all(step.short, leaves_goals=bool(step.subgoals)):
+            if await self._take(node, script, step.subgoals):
+                return _step(node).short != step.short
+        return False
 
     async def _share(self, goals: Sequence[Node], donors: Sequence[Node]) -> bool:
         """Give all `goals` a closer made from those of `donors`, or change none of them."""

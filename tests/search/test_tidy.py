@@ -34,6 +34,11 @@ REWRITES = {
         ["simp_all [double]", "omega"],
         "simp only [double] at *\nomega",
     ),
+    "a script that closes its goal is looked into": (
+        "(n : Nat) (h : 0 < n) : 1 < double n ∧ n ≤ double n",
+        ["constructor\n· simp_all [double]\n  omega\n· simp_all [double]"],
+        "constructor\n· simp only [double]\n  omega\n· simp_all [double]",
+    ),
     "simp names its lemmas": (
         "(xs : List Nat) : xs.reverse.length ≤ xs.length * xs.length",
         ["simp", "exact Nat.le_mul_self xs.length"],
