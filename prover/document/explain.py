@@ -69,6 +69,8 @@ def _done(found: Mapping[HoleGoal, Proof | Skeleton | None], left: Sequence[Hole
         if not all(tags):
             return f"{done}."
         names = [f"`{tag}`" for tag in dict.fromkeys(tags)]
+        if len(names) < len(tags):
+            return f"{done}; the rest are within {series(names)}."
         induction = _quoted(skeletons[0].induction) if len(left) == 1 else ""
         where = f" in {induction}" if induction else ""
         return f"{done}; {series(names)} {_is(len(names))} left{where}."

@@ -42,6 +42,17 @@ class Steps:
         yield 5  # So that one case that fails does not end the work on the others.
 
 
+class Nested(Steps):
+    """Also divides each case that `closer` leaves open."""
+
+    async def rounds(self, node, tree):
+        async for cost in super().rounds(node, tree):
+            yield cost
+        if node is not tree.root:
+            step = Proposal(script="apply And.intro", closes=False, safe=True)
+            await tree.propose(node, step, policy=self)
+
+
 async def attempt(source, policy, **options):
     return await prove_file(
         source, Options(builtin=False, policies=[policy], partial=True, **options)
@@ -112,6 +123,12 @@ theorem t (n : Nat) : (n = 3 → n ≤ n * n) ∧ (n ≠ 3 → n ≤ n * n) ∧ 
     [result] = report.results
     assert result.open_goals == ["theorem t_part_1 (n : Nat) : n ≤ n * n := by sorry"]
     assert result.partial and "error" not in lean(report.after)
+
+
+async def test_several_goals_of_one_case_are_not_called_one(lean_file):
+    text = f"{OPERATIONS}theorem t (op : Op) : price op ≤ 9 ∧ price op ≠ 7 := sorry\n"
+    report = await attempt(lean_file(text), Nested("cases op", closer="decide"))
+    assert "3 of 5 cases are proved; the rest are within `grant`." in report.results[0].reason
 
 
 async def test_a_hypothesis_that_a_case_needs_is_kept(lean_file):
