@@ -66,6 +66,8 @@ class Inductive:
     spelling: str
     constructors: dict[str, str]
     """The spelling of each, by its name."""
+    constants: list[str]
+    """The constructors that take no argument."""
     fields: list[str]
     recursive: bool
     nested: bool
@@ -99,6 +101,7 @@ class Theorem:
     is_grind: bool
     """`grind` uses it without being told to."""
     proved: bool
+    """Its own proof has no `sorry`. One that it uses may."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -46,6 +46,8 @@ class Premise:
     """How to write it at the goal."""
     own: bool
     """It is from the goal's file or Lake package."""
+    in_toolchain: bool
+    """It comes with Lean."""
     proved: bool
     """It does not rest on a `sorry`."""
     kind: Kind

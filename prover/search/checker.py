@@ -34,6 +34,8 @@ class Outcome:
     goals: list[Json] = field(default_factory=list)
     used: frozenset[str] = frozenset()
     rests_on: frozenset[str] = frozenset()
+    facts: tuple[bool, ...] = ()
+    """For each `have` with which the script begins, whether the proof needs it."""
 
 
 class Checker:
@@ -97,11 +99,21 @@ class Checker:
         lemmas: Mapping[str, str] | None = None,
         closes: bool = True,
         heartbeats: int = 20_000,
+        brief: bool = False,
     ) -> Outcome:
-        """Run `script` on a held goal, assuming `lemmas`: held goals by the name it calls them."""
+        """Run `script` on a held goal, assuming `lemmas`: held goals by the name it calls them.
+
+        A `brief` error leaves out goals and terms, which are slow to print.
+        """
         assumed = [{"name": name, "goal": held} for name, held in (lemmas or {}).items()]
         reply = await self.ask(
-            "run", goal=goal, script=script, lemmas=assumed, closes=closes, heartbeats=heartbeats
+            "run",
+            goal=goal,
+            script=script,
+            lemmas=assumed,
+            closes=closes,
+            heartbeats=heartbeats,
+            brief=brief,
         )
         if "error" in reply:
             cut_short = reply.get("ran_out") and "timeout" not in reply["error"]
@@ -118,6 +130,7 @@ class Checker:
             goals=reply["goals"],
             used=frozenset(reply["used"]),
             rests_on=frozenset(rests_on),
+            facts=tuple(reply.get("facts", ())),
         )
 
     async def test(

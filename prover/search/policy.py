@@ -34,6 +34,8 @@ class Proposal:
     cost: float = 1.0
     """How far down the agenda its children start. Below 0 for a step that is surely right."""
     heartbeats: int = 50_000
+    brief: bool = False
+    """Nobody reads its error, so that may leave out goals and terms."""
     prompt: str | None = None
     reply: str | None = None
 

@@ -68,10 +68,21 @@ structure Limits where
   /-- In the unit of `maxHeartbeats`; 0 for no limit. Repeatable, unlike the clock. -/
   heartbeats : Nat := 200000
   milliseconds : Nat := 10000
+  /-- Whether an error leaves out its goals and terms, which are slow to print. -/
+  brief : Bool := false
 
 def Limits.ofRequest (request : Json) : Limits where
   heartbeats := fieldD request "heartbeats" 200000
   milliseconds := fieldD request "milliseconds" 10000
+  brief := fieldD request "brief" false
+
+/-- The words of a message, with `…` for each goal, term and hint. -/
+private partial def wordsOf : MessageData → String
+  | .ofFormatWithInfos text => text.fmt.pretty
+  | .compose first second => wordsOf first ++ wordsOf second
+  | .withContext _ inner | .withNamingContext _ inner | .nest _ inner | .group inner
+  | .tagged _ inner => wordsOf inner
+  | _ => "…"
 
 /-- The running action's deadline, and the token that stops it. -/
 initialize alarm : IO.Ref (Option (Nat × IO.CancelToken)) ← IO.mkRef none
@@ -101,7 +112,9 @@ def Goal.run (goal : Goal) (limits : Limits) (action : TermElabM α) : IO (Excep
   match result with
   | .ok value => return .ok value
   | .error error =>
-    return .error (← if error.isInterrupt then pure "timeout" else error.toMessageData.toString)
+    if error.isInterrupt then return .error "timeout"
+    if limits.brief then return .error (wordsOf error.toMessageData)
+    return .error (← error.toMessageData.toString)
 
 /-- The goal `mvar` of the current state, to be held after `Goal.run` returns. -/
 def Goal.successor (goal : Goal) (mvar : MVarId) : MetaM Goal :=

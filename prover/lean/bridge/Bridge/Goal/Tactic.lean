@@ -34,20 +34,46 @@ private partial def constantsOf (before after : Environment) (proof : Expr) (fou
     | false, some (.thmInfo info) => constantsOf before after info.value (found.insert name)
     | _, _ => found.insert name
 
-/-- A failing `grind` spends longer on its diagnostics than on its search, so ask for none. -/
-private def quieten (tactics : Syntax) : CoreM Syntax := do
+/-- Whether `grind`'s first way of inferring a pattern works, by a theorem's name and statement. -/
+initialize hasFirstPattern : IO.Ref (Std.HashMap (Name × UInt64) Bool) ← IO.mkRef {}
+
+private def succeeds (tactic : Syntax) : TermElabM Bool := withoutModifyingState do
+  let goal ← withLCtx {} {} (mkFreshExprMVar (mkConst ``True))
+  try discard (Tactic.run goal.mvarId! (Tactic.withoutRecover (Tactic.evalTactic tactic))); return true
+  catch _ => return false
+
+/--
+An argument of `grind` that means the same and is quicker to read. For a bare theorem `grind` infers
+patterns in twelve ways and takes the first that works. `!.` asks for the first way alone.
+-/
+private def withFirstPattern (argument : Syntax) : TermElabM Syntax := do
+  let some name := argument.find? (·.isIdent) | return argument
+  unless name.getRange? == argument.getRange? && (← resolveLocalName name.getId).isNone do
+    return argument
+  let [(constant, [])] ← resolveGlobalName name.getId | return argument
+  let some info := (← getEnv).findAsync? constant | return argument
+  unless info.kind matches .thm | .axiom do return argument
+  let .ok call := Parser.runParserCategory (← getEnv) `tactic "grind only [!. name]" | return argument
+  let call := call.rewriteBottomUp fun part => if part.isIdent then name else part
+  let key := (constant, info.toConstantVal.type.hash)
+  let works ← ((← hasFirstPattern.get)[key]?).getDM (succeeds call)
+  hasFirstPattern.modify (·.insert key works)
+  return if works then (call.find? (·.isOfKind argument.getKind)).getD argument else argument
+
+/-- The same tactics, with `grind` spared its diagnostics, which take longer than its search. -/
+private def hasten (tactics : Syntax) : TermElabM Syntax := do
   let quiet ← `(Parser.Tactic.optConfig| -verbose)
-  return tactics.rewriteBottomUp fun tactic =>
-    if tactic.isOfKind ``Parser.Tactic.grind then
-      tactic.setArg 1 (Parser.Tactic.appendConfig quiet tactic[1])
-    else tactic
+  tactics.rewriteBottomUpM fun part => do
+    if part.isOfKind ``Parser.Tactic.grindParam then return ← withFirstPattern part
+    unless part.isOfKind ``Parser.Tactic.grind do return part
+    return part.setArg 1 (Parser.Tactic.appendConfig quiet part[1])
 
 private def runScript (goal : MVarId) (script : String) : TermElabM (Syntax × List MVarId) := strictly do
   let tactics ← parseWith Parser.Tactic.tacticSeq script
   withTheReader Core.Context ({ · with fileMap := script.toFileMap, ref := tactics }) do
     let left ← withSaveInfoContext <| Tactic.run goal <| withReader ({ · with recover := false }) <|
       Tactic.withTacticInfoContext tactics do
-        Tactic.evalTactic (← quieten tactics)
+        Tactic.evalTactic (← hasten tactics)
         Term.synthesizeSyntheticMVarsNoPostponing
     return (tactics, left)
 
@@ -63,14 +89,20 @@ private def proofOf (goal : MVarId) (left : List MVarId) : MetaM Expr := without
   if proof.hasExprMVar then throwError "the script leaves a placeholder unfilled"
   return proof
 
+/-- For each `have` with which a proof begins, whether the rest uses it. -/
+private def neededFacts : Expr → List Bool
+  | .mdata _ inner => neededFacts inner
+  | .letE _ _ _ rest _ => rest.hasLooseBVar 0 :: neededFacts rest
+  | _ => []
+
 /-- The edits that shorten a script, given its syntax, what Lean did, and the proof's constants. -/
 initialize tidier : IO.Ref (String → Syntax → Array InfoTree → NameSet → CoreM Json) ←
   IO.mkRef fun _ _ _ _ => pure (json% { found: [], simp: [], grind: [] })
 
 /--
 Runs `script` with `lemmas` assumed. The reply has the `goals` that are left, the lemmas `used`,
-the `unsound` constants of the project that the proof needs, each with its axioms, and the edits
-that make the script shorter.
+the `unsound` constants of the project that the proof needs, each with its axioms, which of its
+opening `facts` it needs, and the edits that make the script shorter.
 -/
 private def runOnGoal : Handler := fun request => do
   let id : String ← field request "id"
@@ -83,7 +115,8 @@ private def runOnGoal : Handler := fun request => do
     let (tactics, left) ← runScript goal.mvar script
     if fieldD request "closes" true && !left.isEmpty then
       throwError "unsolved goals\n{goalsToMessageData left}"
-    let used := constantsOf before (← getEnv) (← proofOf goal.mvar left)
+    let proof ← proofOf goal.mvar left
+    let used := constantsOf before (← getEnv) proof
     let mut unsound := #[]
     for name in used do
       if inToolchain before name || lemmas.any (·.1 == name) then continue
@@ -98,7 +131,7 @@ private def runOnGoal : Handler := fun request => do
     let trees := (← getInfoTrees).toArray
     let subgoals ← left.mapIdxM fun index mvar => holdGoal goal s!"{id}.{index}" mvar
     return (← (← tidier.get) script tactics trees used).mergeObj <| json% {
-      goals: $subgoals, held: $(!left.isEmpty), unsound: $unsound,
+      goals: $subgoals, held: $(!left.isEmpty), unsound: $unsound, facts: $(neededFacts proof),
       used: $((lemmas.filter (used.contains ·.1)).map (·.1.getString!))
     }
 

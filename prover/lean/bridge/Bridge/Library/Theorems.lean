@@ -63,7 +63,7 @@ def ownTheorems : Handler := fun request => do
           || (← Ext.isExtTheorem info.name)),
         result: $(symbolsOf site right),
         head: $((info.type.getForallBody.getAppFn.constName?.map (toString <| privateToUserName ·)).getD ""),
-        proved: $(!(← collectAxioms info.name).contains ``sorryAx)
+        proved: $(!(info.value? (allowOpaque := true)).any (·.hasSorry))
       }
     return json% { theorems: $best, held: false }
 

@@ -78,13 +78,17 @@ private partial def forward (lemma : Opened) : MetaM (Array (Array String)) := d
       finished lemma (index + 1)
   fill 0
 
-/-- The places where `side` occurs: hypotheses by name, and `⊢` for the target. -/
-private def occurrences (side target : Expr) : MetaM (Array String) := do
+/-- The places where `side` can be rewritten to `other`: hypotheses by name, and `⊢` for the target. -/
+private def occurrences (side other target : Expr) : MetaM (Array String) := do
   if side.getAppFn.isMVar || side.int?.isSome then return #[]
   let hypotheses ← (← getPropHyps).mapM fun id => return (toString (← id.getUserName), ← id.getType)
   (#[("⊢", target)] ++ hypotheses).filterMapM fun (name, claim) => withoutModifyingMCtx do
     let abstracted ← withTransparency .instances (kabstract (← instantiateMVars claim) side)
-    return if abstracted.hasLooseBVars then some name else none
+    -- A pattern with a function in it fits anything, with that function as the identity.
+    let isIdentity (term : Expr) := term.isLambda && term.bindingBody! == .bvar 0
+    let isForced := ((← instantiateMVars other).find? isIdentity).isSome
+      && ((← instantiateMVars claim).find? isIdentity).isNone
+    return if abstracted.hasLooseBVars && !isForced then some name else none
 
 private def usesOf (name : String) (target : Expr) : TermElabM Json := do
   let lemma ← Term.withoutErrToSorry (Term.elabTerm (← parseWith Parser.termParser s!"@{name}") none)
@@ -98,8 +102,8 @@ private def usesOf (name : String) (target : Expr) : TermElabM Json := do
     catch _ => return false
   return json% {
     backward: $(← withoutModifyingMCtx (backward opened target)), forward: $facts,
-    left: $(← sides.elim (pure #[]) (occurrences ·.1 target)),
-    right: $(← sides.elim (pure #[]) (occurrences ·.2 target))
+    left: $(← sides.elim (pure #[]) fun (left, right) => occurrences left right target),
+    right: $(← sides.elim (pure #[]) fun (left, right) => occurrences right left target)
   }
 
 /--

@@ -90,6 +90,7 @@ private def describe (goal : Goal) (site : String) (usable : Bool) (name : Name)
     || grind.ematch.contains (.decl (name ++ `eq_1))
   return json% {
     name: $(toString name), spelling: $(toString spelling), own: $(isOwn env name),
+    in_toolchain: $(inToolchain env name),
     proved: $(← isProved goal.site.env site name), kind: $kind, is_simp: $isSimp,
     is_grind: $isGrind, grind: $(modifier.map (· ++ toString spelling)) }
 

@@ -13,7 +13,7 @@ structure Column where
   values : Array (Option Int) := #[]
   deriving ToJson
 
-private def columnOf (statement : Statement) (inputs : Array Input) (term : Expr) :
+private def columnOf (statement : Statement) (inputs : Array Input) (deadline : Nat) (term : Expr) :
     MetaM Column := do
   let type ← whnfR (← inferType term)
   let numbers := type.isConstOf ``Nat || type.isConstOf ``Int
@@ -22,7 +22,8 @@ private def columnOf (statement : Statement) (inputs : Array Input) (term : Expr
   let mut failures := 0
   for input in inputs do
     -- A term that keeps running out of fuel is not worth the rest of the inputs.
-    let value ← if failures > 8 + values.size / 2 then pure none else code.value input
+    let hopeless := failures > 8 + values.size / 2 || (← IO.monoMsNow) ≥ deadline
+    let value ← if hopeless then pure none else code.value input
     failures := failures + value.isNone.toNat
     values := values.push <| value.bind fun value =>
       if numbers then some value.int
@@ -87,6 +88,6 @@ def columns (name : String) (goal : MVarId) (terms : Array Json) (count millisec
       | .error error => return { error }
       | .ok term => do
         if (← IO.monoMsNow) ≥ start + milliseconds then return { error := "timeout" }
-        columnOf statement inputs (statement.adapt term)
+        columnOf statement inputs (start + milliseconds) (statement.adapt term)
 
 end Bridge.Refute

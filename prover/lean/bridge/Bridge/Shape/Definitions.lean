@@ -16,7 +16,7 @@ def recursion? (env : Environment) (name : Name) : Option (Expr × Array Bool) :
 /-- The body of a definition that the project's author wrote and that a proof may unfold. -/
 def ownBody? (name : Name) : MetaM (Option Expr) := do
   let env ← getEnv
-  unless isOwn env name do return none
+  unless isUnfoldable env name do return none
   let some (.defnInfo info) := env.find? name | return none
   if (← isMatcher name) || isAuxRecursor env name || isNoConfusion env name
       || env.isProjectionFn name || (privateToUserName name).isInternalDetail then

@@ -30,7 +30,7 @@ private def ownConstants (terms : Array Expr) : MetaM (Array (Name × Nat)) := d
   for depth in [0:maxConstants] do
     let mut next := #[]
     for name in level.flatMap (·.getUsedConstants) do
-      if seen.contains name || found.size ≥ maxConstants || !isOwn (← getEnv) name then continue
+      if seen.contains name || found.size ≥ maxConstants || !isUnfoldable (← getEnv) name then continue
       seen := seen.insert name
       let below ← meaning name
       unless below.isEmpty || (← isDecision name) do
@@ -61,10 +61,12 @@ private def describeDefinition (name : Name) (body : Expr) : MetaM Json := do
 private def describeType (info : InductiveVal) : MetaM Json := do
   let env ← getEnv
   let constructors ← info.ctors.mapM fun name => return (userName name, ← spell name)
+  let constants ← info.ctors.filterM fun name => return (← getConstInfoCtor name).numFields == 0
   let fields := if isStructure env info.name then getStructureFields env info.name else #[]
   let own := isOwn env info.name
   return json% {
     name: $(userName info.name), spelling: $(← spell info.name), constructors: $constructors,
+    constants: $(constants.map userName),
     fields: $(fields.map toString), recursive: $(info.isRec), indices: $(info.numIndices),
     is_claim: $(← isPropFormerType info.type), is_class: $(isClass env info.name),
     is_own: $own, in_toolchain: $(inToolchain env info.name), group: $(info.all.map userName),
