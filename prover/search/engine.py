@@ -240,4 +240,6 @@ class Search:
         if work.policy.concurrency == 1:
             for node in work.node.lineage():
                 node.seconds += tree.session.busy - before
+                if work.node.state != State.PROVED:
+                    node.fruitless += tree.session.busy - before
         work.task = None

@@ -42,6 +42,8 @@ class Node:
     trial: Trial | None = None
     plausible: bool = False
     """It passed trials that met its hypotheses, or follows from a goal that did."""
+    conditional: bool = False
+    """It has a proof that rests on unproved theorems. It stays open."""
     steps: list[Step] = field(default_factory=list)
     parents: list[Step] = field(default_factory=list)
     solution: Step | None = None
@@ -49,6 +51,8 @@ class Node:
     """Rounds finished, by policy."""
     seconds: float = 0.0
     """Spent by Lean on it and below it."""
+    fruitless: float = 0.0
+    """The part of `seconds` that went to goals which are not proved."""
 
     @property
     def origin(self) -> Step | None:
@@ -123,6 +127,12 @@ class Step:
     def finished(self) -> bool:
         sound = not self.refused and not self.rests_on
         return sound and all(child.state == State.PROVED for child in self.children)
+
+    @property
+    def conditional(self) -> bool:
+        """Whether it is finished once the unproved theorems that it rests on are proved."""
+        done = (child.conditional or child.state == State.PROVED for child in self.children)
+        return not self.refused and all(done)
 
     def as_json(self, seen: set[int]) -> dict[str, Any]:
         return {

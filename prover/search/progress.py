@@ -45,12 +45,10 @@ class Progress:
 
 def best(root: Node) -> Progress | None:
     """The steps that leave the least to prove, among those that leave less than the root."""
-    is_tested = bool(root.trial and (root.trial.passed or root.trial.rejected))
 
     @cache
     def options(node: Node) -> list[Progress]:
-        is_left = _can_be_left(node) and (is_tested or not _may_be_absurd(node))
-        found = [Progress(leaves=(node,), size=node.footprint)] if is_left else []
+        found = [Progress(leaves=(node,), size=node.footprint)] if _can_be_left(node) else []
         for step in node.steps:
             waiting = [child for child in step.children if child.state != State.PROVED]
             if not step.alive or step.rests_on:
@@ -91,11 +89,6 @@ def _share_proved(step: Step) -> float:
 def _can_be_left(node: Node) -> bool:
     """Whether it is likely true and can be shown: as a case with `sorry`, or a readable lemma."""
     return node.plausible and (not node.is_lemma or is_readable(node.signature))
-
-
-def _may_be_absurd(node: Node) -> bool:
-    """Whether it asks for `False`, or is unread. A false spec comes down to such a goal."""
-    return not node.text or node.text.rstrip().endswith("⊢ False")
 
 
 def _joined(step: Step, waiting: Sequence[Node], parts: Sequence[Progress]) -> Progress:

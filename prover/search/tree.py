@@ -51,7 +51,8 @@ class Tree:
         self.move_seconds: defaultdict[str, float] = defaultdict(float)
         self.nodes: dict[tuple[str, str], Node] = {}
         self._lemmas: dict[str, Node] = {}
-        self._provided: dict[Helper, Node | None] = {}
+        self._offered: dict[Helper, Node | None] = {}
+        self._unchecked: dict[Node, str] = {}
         self.root = self._subgoal(root)
         self.renamed: list[str] = root["renamed"]
         """The names that `rename_i` must give for the root's script to run."""
@@ -166,15 +167,29 @@ class Tree:
             self._lemmas[node.name] = node
         return self.nodes[key]
 
-    async def provide(self, helper: Helper) -> str | None:
-        """Check a lemma that comes with its proof, once. Scripts can use the name that it gives."""
-        if helper not in self._provided:
+    async def offer(self, helper: Helper) -> str | None:
+        """The name by which scripts can use a lemma that comes with its proof.
+
+        Most are never used, so the proof is only checked once a step has used the lemma.
+        """
+        if helper not in self._offered:
             node = await self.state(helper.lemma)
+            self._offered[helper] = node if isinstance(node, Node) else None
             if isinstance(node, Node) and helper.script and node.state == State.OPEN:
-                await self.propose(node, Proposal(script=helper.script), policy=_Stock())
-            self._provided[helper] = node if isinstance(node, Node) else None
-        provided = self._provided[helper]
-        return provided.name if provided and provided.state == State.PROVED else None
+                self._unchecked[node] = helper.script
+        offered = self._offered[helper]
+        return offered.name if offered and offered.state != State.FALSE else None
+
+    async def provide(self, helper: Helper) -> str | None:
+        """As `offer`, for a proof that may well fail. It is checked at once."""
+        if not (name := await self.offer(helper)):
+            return None
+        await self._check_offered(node := self._lemmas[name])
+        return name if node.state == State.PROVED else None
+
+    async def _check_offered(self, lemma: Node) -> None:
+        if script := self._unchecked.pop(lemma, None):
+            await self.propose(lemma, Proposal(script=script), policy=_Stock())
 
     async def test(self, node: Node) -> None:
         """Look for a counterexample once. If no trial met the hypotheses, try to prove it false."""
@@ -210,7 +225,7 @@ class Tree:
         """Give up a step, and open the goals that it had closed."""
         step.refused = True
         for node in step.node.lineage():
-            node.state, node.solution = State.OPEN, None
+            node.state, node.solution, node.conditional = State.OPEN, None, False
         for node in step.node.lineage():
             for other in node.steps:
                 self._settle(other)
@@ -240,6 +255,8 @@ class Tree:
     async def _check(self, node: Node, proposal: Proposal, policy: Author) -> Step:
         script, lemmas = await self._gather(node, proposal)
         outcome, lemmas = await self._run(node, proposal, script, lemmas)
+        for lemma in lemmas:
+            await self._check_offered(lemma)
         subgoals = [self._subgoal(held) for held in outcome.goals]
         # `intro` leaves the same statement, but as another node.
         above = {n.statement for n in node.lineage() if not proposal.safe or n in subgoals}
@@ -301,6 +318,7 @@ class Tree:
                 lemmas={lemma.name: lemma.goal for lemma in lemmas},
                 closes=proposal.closes,
                 heartbeats=proposal.heartbeats,
+                brief=proposal.brief,
             )
 
         def needed(outcome: Outcome, script: str) -> list[Node]:
@@ -330,10 +348,17 @@ class Tree:
         return False
 
     def _settle(self, step: Step) -> None:
-        if step.finished and step.node.state != State.PROVED:
-            step.node.state, step.node.solution = State.PROVED, step
-            for parent in step.node.parents:
-                self._settle(parent)
+        node = step.node
+        if step.finished and node.state != State.PROVED:
+            node.state, node.solution = State.PROVED, step
+            for above in reversed(list(node.lineage())):
+                above.fruitless = max(above.fruitless - node.fruitless, 0)
+        elif step.conditional and node.state == State.OPEN and not node.conditional:
+            node.conditional = True
+        else:
+            return
+        for parent in node.parents:
+            self._settle(parent)
 
 
 def _case(held: Json) -> Case:
