@@ -24,10 +24,11 @@ from prover.search.tree import Tree
 
 # How many definitions one tactic is told to unfold, the nearest first.
 MAX_UNFOLDED = 24
+MAX_LAYERS = 1
 MAX_THEOREMS = 24
 # The heartbeats of a first call of `grind`.
 SHORT = 900
-SETUP = 40
+SETUP = 12
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,7 +86,21 @@ class Goal:
 
     @cached_property
     def hypotheses(self) -> list[Local]:
-        return [local for local in self.locals if local.is_proof and not local.is_instance]
+        proofs = (local for local in self.locals if local.is_proof and not local.is_instance)
+        return [proof for proof in proofs if proof not in self.copied]
+
+    @cached_property
+    def copied(self) -> list[Local]:
+        """The hypotheses of which the goal also has a normalised copy. Moves pass them over.
+
+        `simp` cannot replace a hypothesis that the target mentions, so it adds a copy.
+        """
+        claims: set[Term] = self.tree.memory.setdefault(__name__, set())
+        if self.follows(Phase.NORMALISE) and self.node.origin and self.node.origin.cases:
+            shadowed = self.target.free.intersection(self.node.origin.cases[0].hidden)
+            claims.update(h.type for h in self.locals if h.is_proof and h.name in shadowed)
+        found = [h for h in self.locals if h.is_proof and h.type in claims]
+        return found if self.node.parents else []
 
     @cached_property
     def variables(self) -> list[Local]:
@@ -100,7 +115,8 @@ class Goal:
     @cached_property
     def stated(self) -> frozenset[str]:
         """The constants of the goal itself."""
-        return self.target_symbols.union(*(local.symbols for local in self.locals))
+        live = (local for local in self.locals if local not in self.copied)
+        return self.target_symbols.union(*(local.symbols for local in live))
 
     @cached_property
     def symbols(self) -> frozenset[str]:
@@ -142,7 +158,11 @@ class Goal:
 
     def has_theorems(self, definition: Definition | Inductive) -> bool:
         """Whether the user has proved something about it, which may serve better than its body."""
-        return any(definition.name in t.symbols for t in self.proved_theorems)
+        return definition.name in self._covered
+
+    @cached_property
+    def _covered(self) -> set[str]:
+        return {symbol for t in self.theorems if t.proved for symbol in t.symbols}
 
     @cached_property
     def proved_theorems(self) -> list[Theorem]:
@@ -208,9 +228,29 @@ class Goal:
 
     @cached_property
     def unfoldable(self) -> list[Definition]:
-        """What `grind` and `simp` may unfold without going on for ever."""
-        found = (d for d in self.definitions.values() if d.guarded)
+        """What `grind` and `simp` are told to unfold: nothing that would go on for ever."""
+        found = (d for d in self.definitions.values() if d.guarded and d.name in self._near)
         return [d for d in found if not (d.is_method and self.has_theorems(d))][:MAX_UNFOLDED]
+
+    @cached_property
+    def _near(self) -> set[str]:
+        """The symbols that the goal leads to through at most `MAX_LAYERS` notions with theorems.
+
+        A project's proofs stay within a layer or two of its notions, and what lies deeper only
+        makes each tactic slow.
+        """
+        notions: dict[str, Definition | Inductive] = {r.name: r for r in self.relations}
+        notions |= self.definitions
+        layers = dict.fromkeys(self.stated, 0)
+        waiting = [name for name in layers if name in notions]
+        for name in waiting:
+            layer = layers[name] + self.has_theorems(notions[name])
+            for symbol in notions[name].symbols if layer <= MAX_LAYERS else ():
+                if layer < layers.get(symbol, MAX_LAYERS + 1):
+                    layers[symbol] = layer
+                    if symbol in notions:
+                        waiting.append(symbol)
+        return set(layers)
 
     def grind(self, extra: Sequence[str] = (), options: str = "", *, folded: bool = False) -> str:
         """`grind` with the user's definitions, the library lemmas that it lacks, and `extra`.
@@ -220,7 +260,7 @@ class Goal:
         opened = (d for d in self.unfoldable if not (folded and self.has_theorems(d)))
         unfold = [d.spelling for d in opened if not d.reducible]
         # Cases on a recursive predicate never end, so those are left to a move of their own.
-        for relation in (r for r in self.relations if r.name in self.symbols):
+        for relation in (r for r in self.relations if r.name in self._near & self.symbols):
             if not relation.recursive:
                 unfold.append(relation.spelling)
             elif relation.name in self._behind(self.target_symbols) or self._denies(relation):
@@ -297,15 +337,15 @@ class Goal:
         )
 
     async def check(self, script: str, *, heartbeats: int, closes: bool = True) -> Outcome:
-        """Run a script without proposing it. It may name the tree's proved lemmas."""
-        proved = (n for n in self.tree.mentioned(script) if n.state == State.PROVED)
-        lemmas = {node.name: node.goal for node in proved}
+        """Run a script without proposing it. It may name the tree's lemmas."""
+        lemmas = {node.name: node.goal for node in self.tree.mentioned(script)}
         outcome = await self.tree.checker.run(
             self.node.goal,
             script,
             lemmas=lemmas,
             closes=closes,
             heartbeats=_with_setup(heartbeats, script),
+            brief=True,
         )
         self.ran_out = _is_timeout(outcome.error)
         return outcome
@@ -313,7 +353,7 @@ class Goal:
     async def stocked(self, stock: Iterable[Stock], symbols: Set[str]) -> list[str]:
         """Those of our stock lemmas that `symbols` call for, as arguments of `simp` or `grind`."""
         due = [entry for entry in stock if entry.needs <= symbols]
-        return [e.modifier + name for e in due if (name := await self.tree.provide(e.helper))]
+        return [e.modifier + name for e in due if (name := await self.tree.offer(e.helper))]
 
     # Proposing
 
@@ -323,6 +363,7 @@ class Goal:
         """Propose a script that leaves nothing but `lemmas`. True if Lean accepts it."""
         if not self.open:
             return False
+        given = dict(options)
         options.setdefault("cost", self.move.step_cost)
         wait = options.pop("wait", self.move.wait)
         proposal = Proposal(
@@ -330,6 +371,7 @@ class Goal:
             lemmas=tuple(lemmas),
             heartbeats=_with_setup(heartbeats, script),
             move=self.move.name,
+            brief=True,
             **options,
         )
         known = len(self.node.steps)
@@ -338,8 +380,8 @@ class Goal:
         self.waits |= dict.fromkeys(self.node.steps[known:], wait)
         unproved = {name for step in self.node.steps[known:] for name in step.rests_on}
         if unproved and (avoiding := without(script, unproved)):
-            return await self.close(avoiding, heartbeats=heartbeats, lemmas=lemmas, **options)
-        return attempt.valid
+            await self.close(avoiding, heartbeats=heartbeats, lemmas=lemmas, **given)
+        return len(self.node.steps) > known
 
     async def close_leniently(self, script: str, *, heartbeats: int) -> bool:
         """As `close`, for a `grind` that may refuse some arguments for want of a pattern."""

@@ -10,6 +10,7 @@ from prover.builtin.policy import Builtin
 from prover.document.elaborate import elaborate
 from prover.search.engine import Search
 from prover.search.policy import Proposal
+from prover.search.proof import Helper, Lemma
 from prover.search.script import without, words
 from prover.search.tree import Tree
 
@@ -79,6 +80,57 @@ async def test_avoids_an_unproved_simp_lemma(session, lean_file):
     )
     proof = await prove(session, (await holes(session, source))["half_le"])
     assert not proof.rests_on
+
+
+async def test_goes_on_below_a_step_that_rests_on_a_sorry(session, lean_file):
+    source = lean_file(
+        "opaque cost : Nat → Nat\n"
+        "theorem cost_base : ∀ n, cost n = n := sorry\n"
+        "inductive Cheap : Nat → Prop\n"
+        "  | one : Cheap 1\n"
+        "  | more {n} : Cheap n → Cheap (cost n)\n"
+        "theorem cost_eq (n : Nat) : cost n = n := cost_base n\n"
+        "theorem cheap_pos {n : Nat} (h : Cheap n) : 0 < n := sorry\n"
+    )
+    search = Search(session, (await holes(session, source))["cheap_pos"], policies=[Builtin()])
+    for _ in range(60):
+        if not search.conditional:
+            await search.run(0.5)
+    await search.close()
+    assert search.proof is None
+    assert "induction h" in search.conditional.script
+    assert search.conditional.rests_on & {"cost_eq", "cost_base"}
+
+
+async def test_checks_a_stock_lemma_only_once_a_step_uses_it(tree):
+    name = await tree.offer(stock.NODUP.helper)
+    [lemma] = tree.mentioned(name)
+    await tree.propose(tree.root, Proposal(script=f"grind [!{name}]"), policy=Builtin())
+    assert lemma.state == "open"
+    user = await tree.state(Lemma("user", "(xs : List Nat) : xs.eraseDups.Nodup"))
+    await tree.propose(user, Proposal(script=f"exact {name} xs"), policy=Builtin())
+    assert (lemma.state, user.state) == ("proved", "proved")
+
+
+async def test_an_offered_lemma_whose_proof_fails_proves_nothing(tree):
+    name = await tree.offer(Helper(Lemma("wrong", "(n : Nat) : n < 5"), "omega"))
+    user = await tree.state(Lemma("user", ": 7 < 5"))
+    attempt = await tree.propose(user, Proposal(script=f"exact {name} 7"), policy=Builtin())
+    assert not attempt.valid
+    assert user.state != "proved"
+
+
+async def test_says_which_opening_facts_a_proof_needs(tree):
+    lemma = await tree.state(Lemma("bound", "(a b : Nat) : a.gcd b = b.gcd a"))
+    facts = ["Nat.le_refl b", "Nat.gcd_comm a b", "Nat.zero_le a"]
+    script = "\n".join([*(f"have := {fact}" for fact in facts), "grind"])
+    assert (await tree.checker.run(lemma.goal, script)).facts == (False, True, False)
+
+
+async def test_a_brief_error_keeps_its_words_and_drops_its_goal(tree):
+    lemma = await tree.state(Lemma("far", "(distance : Nat) : distance < 5"))
+    assert "distance" in (await tree.checker.run(lemma.goal, "skip")).error
+    assert (await tree.checker.run(lemma.goal, "skip", brief=True)).error == "unsolved goals\n…"
 
 
 def test_takes_theorems_from_automation_only():

@@ -38,18 +38,25 @@ def search(session, lean_file):
         ("dedup", "dd_mem"),
         ("palindrome", "mirrored_go_"),
         ("sum_of_cubes", "cubes_go_"),
-        ("match_on_result", "foldl_invariant"),
-        ("intersection", "foldl_invariant"),
         ("merge_sort", "halve_perm"),
         ("ordered_tree", "T_ins_"),
         ("weighted", "scale_go_spec"),
         ("quicksort", "qs_"),
+        ("pop_least", "T_least_some_"),
+        ("search_by_order", "drop_mem"),
     ],
 )
 async def test_finds_the_lemma_that_the_proof_needs(search, name, helper):
     found = await search((SPECS / f"{name}.lean").read_text())
     assert any(h.lemma.name.startswith(helper) for h in found.proof.helpers), found.proof
     assert all(h.script for h in found.proof.helpers)
+
+
+@pytest.mark.parametrize("name", ["match_on_result", "intersection"])
+async def test_proves_a_fold_by_the_librarys_rule(search, name):
+    proof = (await search((SPECS / f"{name}.lean").read_text())).proof
+    assert "Array.foldl_induction" in proof.script
+    assert not proof.helpers
 
 
 @pytest.mark.parametrize("name", ["even_odd", "adjacent_pairs"])

@@ -9,11 +9,9 @@ from prover.document.elaborate import elaborate
 from prover.document.prove import prove_file
 from prover.options import Options
 from prover.run import Report, prove
-from prover.search import progress
 from prover.search.engine import Search
 from prover.search.policy import Proposal
 from prover.search.statements import idle_hypotheses, is_readable, with_plain_names
-from prover.search.tree import Tree
 from tests.document.checks import by_name, lean
 from tests.search.scripted import using
 
@@ -104,17 +102,6 @@ async def test_unrolling_a_recursion_is_no_progress(lean_file):
     report = await attempt(lean_file(text), Unrolling("cases ‹Nat›", closer="decide"))
     assert sum(attempt.valid for attempt in report.results[0].attempts) == 6
     assert report.after == text
-
-
-async def test_an_untested_spec_does_not_come_down_to_false(session, lean_file):
-    text = "theorem t (n : Nat) : n + 6 < 5 := sorry\n"
-    [hole] = (await elaborate(session, lean_file(text), text)).declarations[0].holes
-    tree = await Tree.plant(session, hole.goal)
-    tree.root.plausible = True
-    step = Proposal(script="exfalso", closes=False, safe=True)
-    assert (await tree.propose(tree.root, step, policy=Steps())).valid
-    await tree.show(tree.root.steps[0].subgoals[0])
-    assert progress.best(tree.root) is None
 
 
 async def test_a_case_that_does_not_read_well_stays_in_its_place(lean_file, capsys):

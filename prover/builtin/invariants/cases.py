@@ -3,7 +3,7 @@
 from prover.builtin.goal import Goal
 from prover.builtin.move import Phase, Rounds, move
 from prover.builtin.terms import build
-from prover.builtin.terms.term import Kind, Term
+from prover.builtin.terms.term import Kind, Term, unique
 from prover.search.script import at, bare, call
 
 _EXTENSIONS = [
@@ -27,7 +27,10 @@ async def apply_hypothesis(goal: Goal) -> Rounds:
             yield 0
             ghost = await goal.arguments(*eaten[:1]) if claim.args[0].head == "List" else []
             applied = " ".join([hypothesis.name, *ghost])
-            await goal.step(f"apply {applied} <;> clear {hypothesis.name}", safe=False)
+            copied = [local.name for local in goal.copied]
+            for idle in unique([" ".join([hypothesis.name, *copied]), hypothesis.name]):
+                if await goal.step(f"apply {applied} <;> clear {idle}", safe=False):
+                    break
 
 
 @move(Phase.NORMALISE, cost=-0.1, step_cost=0.05, wait=3, after=(Phase.INVARIANT,))

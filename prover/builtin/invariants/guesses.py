@@ -5,10 +5,11 @@ from itertools import permutations, product
 
 from prover.builtin.goal import Goal
 from prover.builtin.invariants import history
+from prover.builtin.invariants.iteration import iterates
 from prover.builtin.invariants.layout import project
 from prover.builtin.invariants.loops import Loop
 from prover.builtin.invariants.material import Material
-from prover.builtin.invariants.parts import COMPARISONS, LOOKUPS, clauses, first_length
+from prover.builtin.invariants.parts import COMPARISONS, LOOKUPS, by_places, clauses, first_length
 from prover.builtin.terms import build
 from prover.builtin.terms.build import ZERO, as_list, call, compare, length, member, plus
 from prover.builtin.terms.term import Term, free_variables, unique, var
@@ -76,7 +77,9 @@ def _burden(material: Material, guess: Term) -> float:
     cut = any(t.calls("List.take", "Array.take") for t in parts)
     is_claimed = any(term.calls("List.take", "Array.take") for term in material.claim.walk())
     foreign = cut and not is_claimed if material.by_index else by_index
-    return 0.9 * foreign + 0.5 * guess.calls("Not")
+    # An inner loop in an invariant would need an invariant of its own at every use.
+    nested = any(iterates(term) and not term.free <= material.fixed for term in parts)
+    return 0.9 * foreign + 0.5 * guess.calls("Not") + 4 * nested
 
 
 def _bounds(material: Material) -> Iterator[Term]:
@@ -125,7 +128,7 @@ def _from_claim(material: Material) -> Iterator[Term]:
         for stand_in in unique(stand_ins) if mentions else [result]:
             said = project(clause.swap({result: stand_in}))
             said = material.loop.layout.reduce(said) if material.loop.layout else said
-            for form in [said, *material.so_far(said), *material.restricted(said)]:
+            for form in [said, *material.so_far(said), *material.restricted(by_places(said))]:
                 yield form
                 if not mentions:
                     yield call("Not", form)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import permutations, product
 
 from prover.builtin.invariants.material import Material
-from prover.builtin.invariants.parts import LOOKUPS, WRITES, clauses, only_bounds
+from prover.builtin.invariants.parts import LOOKUPS, WRITES, by_places, clauses, only_bounds
 from prover.builtin.terms import build, types
 from prover.builtin.terms.build import ZERO, as_list, at, call, compare, forall, implies, length
 from prover.builtin.terms.term import Kind, Term, unique, var
@@ -43,7 +43,7 @@ def wide_guesses(material: Material) -> Iterator[Term]:
     marks = [v for v in material.values if v.type in NUMBERS] + list(material.counters)
     marks += [t.args[1] for t in material.body.walk() if t.calls(*WRITES)]
     marks = unique(mark for mark in marks if material.closed(mark))
-    j, m, ends = material.j, material.m, _ends(material)
+    j, m, ends = material.j, material.m, material.ends
     spans = [
         [compare(low, lower, j), compare(j, upper, high)]
         for low, high in permutations([*marks, *ends], 2)
@@ -59,13 +59,11 @@ def wide_guesses(material: Material) -> Iterator[Term]:
             for span in ([compare(j, "<", m)], []):
                 later = _for_all(m, [*span, compare(m, "<", end)], said)
                 yield _for_all(j, [compare(j, "<", outer)], later)
-    for v, counter in product(material.values, material.counters):
+    for v in material.values:
         if v.type.head in SEQUENCES and v.type == material.start[v].type and material.start[v].free:
             yield call("List.Perm", as_list(v), as_list(material.start[v]))
-            ordered = compare(at(v, j), "≤", at(v, m))
-            for end in (counter, length(v)):
-                later = _for_all(m, [compare(j, "<", m), compare(m, "<", end)], ordered)
-                yield _for_all(j, [compare(j, "<", counter)], later)
+            ordered = call("List.Pairwise", build.order("≤", element(v.type)), as_list(v))
+            yield from material.restricted(by_places(ordered))
     for v, built in permutations(material.values, 2):
         if built.type.head in SEQUENCES and v.type == element(built.type):
             yield compare(v, "=", at(built, build.predecessor(length(built))))
@@ -83,17 +81,13 @@ def _for_all(position: Term, span: Span, fact: Term) -> Term:
     return forall(position, fact)
 
 
-def _ends(material: Material) -> list[Term]:
-    return unique(length(sequence) for sequence in material.sequences)[:2]
-
-
 def _spans(material: Material) -> Iterator[Span]:
     j = material.j
     for counter, first in material.counters.items():
         yield [compare(j, "<", counter)]
         if first != ZERO and not first.calls("Array.size", "List.length"):
             yield [compare(first, "≤", j), compare(j, "<", counter)]
-        yield from ([compare(counter, "≤", j), compare(j, "<", end)] for end in _ends(material))
+        yield from ([compare(counter, "≤", j), compare(j, "<", end)] for end in material.ends)
 
 
 def _first_find(material: Material, v: Term, fact: Term) -> Iterator[Term]:

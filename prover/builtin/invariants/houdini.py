@@ -10,7 +10,7 @@ from prover.builtin.invariants.samples import Fact, Samples, Table
 from prover.builtin.move import MOVES, Phase
 from prover.builtin.terms.term import Term
 from prover.builtin.terms.types import NAT
-from prover.search.node import State, Step
+from prover.search.node import Node, State, Step
 
 VARIANTS = 4
 CHALLENGES = 4
@@ -26,6 +26,7 @@ async def search(
     samples = Samples(goal, loop)
     true: list[Fact] = []
     banned: set[Term] = set()
+    kept: set[Term] = set()
     tried: list[set[Term]] = []
     for stage in stages(goal, loop):
         if not (found := await samples.sift({**stage, **(offered or {})})):
@@ -38,14 +39,20 @@ async def search(
             chosen = await _choose(samples, table, banned, generous=generous)
             if chosen is None:
                 break
-            invariant = [fact.term for fact in chosen]
+            # A fact that an earlier choice was shown to keep costs little, and may be what lacks.
+            extra = [fact for fact in table.facts if fact.term in kept and fact not in chosen]
+            wider = selection.largest_inductive([*chosen, *extra])
+            invariant = [fact.term for fact in wider]
             stuck: set[Term] = set()
             if set(invariant) not in tried:
                 tried.append(set(invariant))
                 if await proposals.propose(samples, invariant):
                     step = goal.node.steps[-1]
                     yield True
-                    stuck = _unproved(step, [*loop.given, *invariant])
+                    goals = _goals_of_facts(step, [*loop.given, *invariant])
+                    stuck = {f for f, node in goals if node.state != State.PROVED and node.rounds}
+                    doubted = {f for f, node in goals if node.state != State.PROVED}
+                    kept = (kept | {fact for fact, _ in goals}) - doubted
             # Next, do without the facts that could not be proved; if there are none, say the same
             # in other words; and if there are no other words, say more.
             replaceable = _replaceable(
@@ -102,22 +109,22 @@ def _counts(facts: list[Fact]) -> list[Fact]:
     return facts
 
 
-def _unproved(step: Step, invariant: list[Term]) -> set[Term]:
-    """The facts that `step` could not establish or keep. Their goals come in the same order."""
+def _goals_of_facts(step: Step, invariant: list[Term]) -> list[tuple[Term, Node]]:
+    """Each fact with each goal below `step` that is to establish or keep it alone."""
     by_lemma = step.script.startswith("refine")
     lists = [step] if by_lemma else []
-    waiting = list(step.lemmas if by_lemma else step.subgoals[:2])
+    cases = zip(step.subgoals, step.cases, strict=True)
+    waiting = list(step.lemmas) if by_lemma else [n for n, case in cases if case.tag != "finish"]
     for node in waiting:
-        if node.state == State.OPEN and node.steps:
+        if node.state != State.FALSE and node.steps:
             first = node.steps[0]
             phase = MOVES[first.move].phase if first.move in MOVES else None
             if phase == (Phase.APPLY if by_lemma else Phase.DIVIDE):
                 lists.append(first)
             else:
                 waiting += [child for child in first.subgoals if child not in waiting]
-    return {
-        fact
+    return [
+        pair
         for found in lists
-        for fact, node in zip(reversed(invariant), reversed(found.subgoals), strict=False)
-        if node.state != State.PROVED and node.rounds
-    }
+        for pair in zip(reversed(invariant), reversed(found.subgoals), strict=False)
+    ]

@@ -1,11 +1,18 @@
 """What a loop and its claim offer to guess with: counters, inputs, tests, and the part done."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 
 from prover.builtin.invariants.loops import Loop
-from prover.builtin.invariants.parts import COMPARISONS, LOOKUPS, WRITES, swap_one, total
+from prover.builtin.invariants.parts import (
+    COMPARISONS,
+    LOOKUPS,
+    WRITES,
+    quantified,
+    swap_one,
+    total,
+)
 from prover.builtin.terms import build
 from prover.builtin.terms.build import ONE, ZERO, as_list, at, call, compare, length, plus, take
 from prover.builtin.terms.term import Kind, Term, unique, unused, var
@@ -141,20 +148,26 @@ class Material:
                 yield from (swap_one(term, old, new, n).rewrite(_listed) for n in range(places))
 
     def restricted(self, claim: Term) -> Iterator[Term]:
-        """A claim about all or some indices, for those before or after a counter."""
-        binder = claim.args[0] if claim.calls("Exists") else claim
-        if not binder.is_binder or binder.args[0] != NAT:
-            return
-        inner = binder.args[1].swap({var(binder.name): self.j})
-        if self.j.name in binder.free:
-            return
-        for counter in self.counters:
-            spans = (compare(self.j, sign, counter) for sign in "<≤")
-            for span in (*spans, compare(counter, "≤", self.j)):
-                if claim.calls("Exists"):
-                    yield build.exists(self.j, call("And", span, inner))
-                else:
-                    yield build.forall(self.j, build.implies(span, inner))
+        """A claim about all or some places, with one of them before, at or after a counter.
+
+        "At" is for a claim about several places, such as the two ends of a segment.
+        """
+        places, inner = quantified(claim, self.fixed | self.moving)
+        for place, counter in product(places, self.counters):
+            spans = [compare(place, sign, counter) for sign in "<≤"]
+            spans.append(compare(counter, "≤", place))
+            if len(places) > 1:
+                spans += [compare(end, "≤", plus(place, counter)) for end in self.ends[:1]]
+                others = [other for other in places if other != place]
+                yield _quantify(claim, others, inner.swap({place: counter}))
+            for span in spans:
+                join = partial(call, "And") if claim.calls("Exists") else build.implies
+                yield _quantify(claim, places, join(span, inner))
+
+    @cached_property
+    def ends(self) -> list[Term]:
+        """The sizes of the first inputs."""
+        return unique(length(sequence) for sequence in self.sequences)[:2]
 
     def at_j(self, term: Term) -> Iterator[Term]:
         """A term about the current position, as one about position `j`."""
@@ -171,6 +184,13 @@ class Material:
             moved = term.swap(place)
             if moved != term and not next(iter(place)).free <= self.fixed:
                 yield moved
+
+
+def _quantify(like: Term, places: list[Term], claim: Term) -> Term:
+    """`claim` for all of the places, or for some if `like` is an `∃`."""
+    for place in reversed(places):
+        claim = build.exists(place, claim) if like.calls("Exists") else build.forall(place, claim)
+    return claim
 
 
 def _listed(term: Term) -> Term | None:

@@ -70,7 +70,8 @@ async def enter_loop(goal: Goal) -> Rounds:
         return
     if _apart(goal):
         yield 0
-        await goal.step("constructor")
+        each = [loop for part in goal.target.conjuncts() for loop in loops_in(goal, part)]
+        await goal.step("and_intros" if len(each) == len(set(each)) else "constructor")
         return
     for choice in goal.target.walk():
         if choice.calls("ite", "dite") and choice.args[0].free <= goal.names:

@@ -1,9 +1,10 @@
 """Ways of cutting a claim into the parts that guesses are built from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from prover.builtin.terms import build
-from prover.builtin.terms.term import Kind, Term
+from prover.builtin.terms.term import Kind, Term, unused, var
+from prover.builtin.terms.types import NAT
 
 COMPARISONS = tuple(build.COMPARISONS.values())
 LOOKUPS = ("GetElem?.getElem!", "GetElem?.getElem?", "Array.getD", "List.getD")
@@ -35,7 +36,9 @@ def clauses(claim: Term) -> Iterator[Term]:
     if not claim.calls("And"):
         yield claim
     parts: tuple[Term, ...] = ()
-    if claim.calls("And", "Or", "Iff", "Not", "ite"):
+    if claim.calls("And", "Or", "Iff", "Not", "ite") or (
+        claim.calls("Eq") and claim.args[0].is_claim
+    ):
         parts = claim.args
     elif claim.kind == Kind.FORALL and claim.args[0].is_claim:
         parts = claim.args
@@ -46,6 +49,32 @@ def clauses(claim: Term) -> Iterator[Term]:
         parts = tuple(f.body for f, binders in pairs if binders == 1 and f.kind == Kind.FUN)
     for part in parts:
         yield from clauses(part)
+
+
+def quantified(claim: Term, taken: Set[str]) -> tuple[list[Term], Term]:
+    """The one or two places that a claim's leading `∀` or `∃` binds, and what it says of them."""
+    places: list[Term] = []
+    is_existential = claim.calls("Exists")
+    while len(places) < 2 and claim.calls("Exists") == is_existential:
+        binder = claim.args[0] if is_existential else claim
+        if not binder.is_binder or binder.args[0] != NAT:
+            break
+        places.append(var(unused("m" if places else "j", {*taken, *claim.free}), NAT))
+        claim = binder.body.swap({binder.bound: places[-1]})
+    return places, claim
+
+
+def by_places(claim: Term) -> Term:
+    """`Pairwise` as a claim about any two places. Any other claim stays as it is."""
+    if not claim.calls("List.Pairwise"):
+        return claim
+    order, items = claim.args
+    items = items.args[0] if items.calls("Array.toList") else items
+    first, second = (var(unused(name, claim.free), NAT) for name in "jm")
+    said = order.applied(build.at(items, first), build.at(items, second))
+    said = build.implies(build.compare(second, "<", build.length(items)), said)
+    said = build.implies(build.compare(first, "<", second), said)
+    return build.forall(first, build.forall(second, said))
 
 
 def only_bounds(fact: Term) -> bool:

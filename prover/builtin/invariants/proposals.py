@@ -9,21 +9,24 @@ from prover.builtin.invariants.samples import Samples
 from prover.builtin.terms import build
 from prover.builtin.terms.term import Term, unused, var
 from prover.builtin.terms.wire import Binder, binders_for
-from prover.search.proof import Helper, Lemma
+from prover.search.proof import Lemma
 from prover.search.script import bare, indent, rename, words
+
+_FOLD = """rw [← List.foldl_toArray] at {run}
+refine (?finish : _ → _) ({run} ▸ Array.foldl_induction (β := {type})
+{invariant} ?start (Fin.forall_iff.2 ?next))
+all_goals clear {run}; try simp only [List.size_toArray, Fin.getElem_fin, List.getElem_toArray]"""
 
 
 async def propose(samples: Samples, invariant: list[Term]) -> bool:
     goal, loop = samples.goal, samples.loop
     if not iterates(loop.result):
         return await _by_lemma(goal, loop, invariant)
+    given = [build.conjunction(invariant)]
     if loop.cursors:
-        rule = rules.FOLD if loop.result.calls("List.foldl") else rules.FOR
-        return await _by_rule(goal, loop, rule, [build.conjunction(invariant)])
+        return await _by_rule(goal, loop, given)
     measure = await samples.decreasing(invariant, measures(goal, loop))
-    return bool(measure) and await _by_rule(
-        goal, loop, rules.WHILE, [build.conjunction(invariant), *measure]
-    )
+    return bool(measure) and await _by_rule(goal, loop, [*given, *measure])
 
 
 async def _by_lemma(goal: Goal, loop: Loop, invariant: list[Term]) -> bool:
@@ -62,9 +65,9 @@ async def _by_lemma(goal: Goal, loop: Loop, invariant: list[Term]) -> bool:
     return await goal.step(script, lemmas=[lemma])
 
 
-async def _by_rule(goal: Goal, loop: Loop, rule: Helper, given: list[Term]) -> bool:
-    """Name the loop's result, and apply `rule` to `given` as functions of the state."""
-    if not loop.layout or not (name := await goal.tree.provide(rule)):
+async def _by_rule(goal: Goal, loop: Loop, given: list[Term]) -> bool:
+    """Name the loop's result, and apply its induction rule to `given` as functions of the state."""
+    if not loop.layout:
         return False
     values = [v for v in loop.state if v not in loop.steady]
     taken = goal.names | {term.name for found in given for term in found.walk()}
@@ -77,10 +80,14 @@ async def _by_rule(goal: Goal, loop: Loop, rule: Helper, given: list[Term]) -> b
         return False
     whole = wholes[0] if wholes else "Lean.Loop.mk"
     r, run = unused("r", goal.names), unused("run", goal.names)
-    pattern = f"List.foldl _ _ {whole}" if rule is rules.FOLD else f"Id.run (forIn {whole} _ _)"
-    arguments = "\n".join(f"({text})" for text in printed)
-    script = (
-        f"generalize {run} : ({pattern} : {bare(type)}) = {r}\n"
-        f"apply {name} {run}\n{indent(arguments)} <;> clear {run}"
-    )
+    arguments = indent("\n".join(f"({text})" for text in printed))
+    if loop.result.calls("List.foldl"):
+        pattern = f"List.foldl _ _ {whole}"
+        rule = _FOLD.format(run=run, type=bare(type), invariant=arguments)
+    elif name := await goal.tree.offer(rules.FOR if loop.cursors else rules.WHILE):
+        pattern = f"Id.run (forIn {whole} _ _)"
+        rule = f"apply {name} {run}\n{arguments} <;> clear {run}"
+    else:
+        return False
+    script = f"generalize {run} : ({pattern} : {bare(type)}) = {r}\n{rule}"
     return await goal.step(script, safe=False)

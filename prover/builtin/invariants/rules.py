@@ -1,18 +1,6 @@
-"""Induction over a fold, a `for` or a `while` loop, as helper theorems that take the invariant."""
+"""Induction over a `for` or a `while` loop, for which Lean's library has no rule."""
 
 from prover.search.proof import Helper, Lemma
-
-FOLD = Helper(
-    Lemma(
-        "foldl_invariant",
-        """{α : Type _} {β : Type _} {xs : List α} {f : β → α → β} {init r : β}
-    {goal : Prop} (run : xs.foldl f init = r) (inv : Nat → β → Prop) (start : inv 0 init)
-    (next : ∀ k (_ : k < xs.length) s, inv k s → inv (k + 1) (f s xs[k]))
-    (finish : inv xs.length r → goal) : goal""",
-    ),
-    """apply finish
-simpa [run] using Array.foldl_induction (as := xs.toArray) inv start fun k => next k k.2""",
-)
 
 FOR = Helper(
     Lemma(

@@ -6,7 +6,7 @@ from itertools import product
 
 from prover.builtin.lemmas.subjects import Subject
 from prover.builtin.terms import build, types
-from prover.builtin.terms.term import Kind, Term, has_proof, unique, var
+from prover.builtin.terms.term import Kind, Term, has_proof, unique
 
 MAX_FUNCTIONS = 4
 _INDEXING = ("GetElem?.getElem!", "GetElem.getElem", "Array.getD", "List.getD")
@@ -31,15 +31,10 @@ def atoms(subject: Subject) -> list[Term]:
         for functions in tests_and_values(subject, source):
             terms += functions
         if (element := types.element(source.items.type)) in (*types.NUMBERS, types.CHAR):
-            terms += [order(sign, element) for sign in "≤<≥>"]
+            terms += [build.order(sign, element) for sign in "≤<≥>"]
     literals = unique(t for t in subject.body.walk() if t.kind == Kind.LITERAL)
     terms += [t for t in literals if t.number is None or t.number > 1][:2]
     return unique([*terms, *_of_two_elements(subject, found)])
-
-
-def order(sign: str, type: Term) -> Term:
-    a, b = var("x1", type), var("x2", type)
-    return build.function([a, b], build.compare(a, sign, b))
 
 
 def sources(subject: Subject) -> Iterator[Source]:

@@ -31,8 +31,7 @@ async def closed_forms(
     At most one is among the `given` terms, and one from the enumerator: that may be the easier to
     prove. None calls the subject. `starts` has the constants that the goal gives for parameters.
     """
-    alike = (types.BOOL, PROP) if view.type in (types.BOOL, PROP) else (view.type,)
-    own = [term for term in given if term.type in alike and _foreign(term, subject)][:MAX_KNOWN]
+    own = candidates(subject, view, given)
     own += [v for v in subject.accumulators if v.type == view.type]
     begun = [{}, *_beginnings(subject, view, starts)]
     columns = await scope.run([*(view.swap(start) for start in begun), *own], inputs=INPUTS)
@@ -61,6 +60,12 @@ async def closed_forms(
         pool[build.number(1, view.type)] = columns[build.number(1, view.type)]
         found = list(sums.formulas(columns[view], view.type, pool, atoms))[:1]
     return found
+
+
+def candidates(subject: Subject, view: Term, given: Sequence[Term]) -> list[Term]:
+    """Those of the `given` terms that `view` could equal, and that do not call the subject."""
+    alike = (types.BOOL, PROP) if view.type in (types.BOOL, PROP) else (view.type,)
+    return [term for term in given if term.type in alike and _foreign(term, subject)][:MAX_KNOWN]
 
 
 async def shifts(scope: Scope, subject: Subject, starts: Start) -> list[Term]:

@@ -35,7 +35,8 @@ async def generalise(goal: Goal) -> Rounds:
     ]
     stuck = bool(goal.below(Phase.INDUCT))
     for found in [c for c in calls if stuck or not all(a.is_var for a in c.args)][:2]:
-        late = 0.5 * goal.depth + goal.target.calls("And")
+        # A conjunction is better parted first, and the user's theorems may say what is needed.
+        late = 0.5 * goal.depth + (1 if goal.target.calls("And") or goal.proved_theorems else 0)
         yield (0.8 if stuck else 0) + late
         theory = await Theory.of(goal, found)
         # An equation for the function, or an invariant of a loop, is the likelier way.

@@ -1,7 +1,7 @@
 """Uses what testing found out about the goal's functions, and leaves it to be proved."""
 
-from collections.abc import Iterable, Sequence
-from itertools import product
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product, takewhile
 
 from prover.builtin.goal import Goal
 from prover.builtin.lemmas.observers import observe
@@ -10,9 +10,10 @@ from prover.builtin.lemmas.subjects import calls_in, subterms
 from prover.builtin.lemmas.theory import Theory
 from prover.builtin.library import facts
 from prover.builtin.move import Phase, Rounds, move
-from prover.builtin.terms.term import Kind, Term
+from prover.builtin.moves.hints import close_with_facts
+from prover.builtin.terms.term import Kind, Term, unused
 from prover.search.node import State
-from prover.search.script import at, call
+from prover.search.script import at, bare, call
 
 MAX_FUNCTIONS = 4
 MAX_DEPTH = 4
@@ -27,7 +28,7 @@ _SPLITS = {
 }
 
 
-@move(Phase.LAW, cost=0.18, wait=1.5)
+@move(Phase.LAW, cost=0.18, wait=1.5, at_leaves=True)
 async def use_laws(goal: Goal) -> Rounds:
     """Rewrite a function away if it equals something simpler; or close the goal with its laws."""
     goal.tree.memory.setdefault(__name__, goal.target)  # The first goal is the theorem.
@@ -47,9 +48,7 @@ async def use_laws(goal: Goal) -> Rounds:
     yield 0.22 + late
     for theory, found in theories.items():
         await theory.find_facts(found, seen[theory])
-    if await _close(goal, theories, [], "", 6000):
-        return
-    if await _instantiate(goal, theories, calls):
+    if await _summarise(goal, theories, calls) or await _close(goal, theories, [], "", 4000):
         return
     yield 0.8 + late
     if await _simplify(goal, theories):
@@ -128,24 +127,41 @@ def _mentions(claim: Term, theory: Theory) -> bool:
     return any(theory.subject.arguments(term) is not None for term in claim.walk())
 
 
-async def _instantiate(goal: Goal, theories: Iterable[Theory], calls: Sequence[Term]) -> bool:
-    """`grind` often fails to match a law with a `fun` in it, so state those at the goal's calls."""
-    instances: dict[str, Law] = {}
-    for theory in (t for t in theories if any(part.is_binder for part in t.subject.call.walk())):
-        for found, law in product(calls, _usable(goal, theory.facts)):
-            values = theory.subject.arguments(found) or {}
-            if found.free <= goal.names and set(law.variables) <= values.keys():
-                texts = await goal.arguments(*(values[variable] for variable in law.variables))
-                instances[" ".join([law.node.name, *texts])] = law
-    if not instances:
-        return False
-    held = {law.node.name: law.node.goal for law in instances.values()}
-    outcome = await goal.tree.checker.run(
-        goal.node.goal, goal.grind(list(instances)), lemmas=held, heartbeats=4000
-    )
-    used = {text: law for text, law in instances.items() if law.node.name in outcome.used}
-    lemmas = [law.lemma for law in used.values()]
-    return bool(used) and await goal.close(goal.grind(list(used)), heartbeats=6000, lemmas=lemmas)
+async def _summarise(goal: Goal, theories: Iterable[Theory], calls: Sequence[Term]) -> bool:
+    """State the laws that `grind` would fail to match, at the goal's own calls.
+
+    Those are the laws on folds, and those on a known outcome such as `f x = some y`. Each fold is
+    then replaced by a variable, since `grind` loses its way inside one.
+    """
+    instances, lines, taken = [], [], set(goal.names)
+    folding = [t for t in theories if any(p.kind == Kind.FUN for p in t.subject.call.walk())]
+    for theory, found in product(folding, calls):
+        if found.free <= goal.names and (values := theory.subject.arguments(found)):
+            uses = [
+                (law.node.name, [values[v] for v in takewhile(values.__contains__, law.variables)])
+                for law in _usable(goal, theory.facts)
+            ]
+            for name, given in [*uses, *_hypotheses_at(found, goal)]:
+                instances.append(" ".join([name, *await goal.arguments(*given)]))
+            [text] = await goal.arguments(found)
+            taken.add(result := unused("result", taken))
+            lines.append(f"generalize {bare(text)} = {result} at *")
+    for theory, hypothesis in product(theories, goal.hypotheses):
+        outcome = hypothesis.type
+        if outcome.calls("Eq") and theory.subject.arguments(outcome.args[0]):
+            laws = (law for law in _usable(goal, theory.facts) if law.is_about(outcome))
+            instances += [f"{law.node.name} (h := {hypothesis.name})" for law in laws]
+    ending = "\n".join([*lines, goal.grind(goal.library.facts(facts.WIDE, goal.symbols))])
+    return await close_with_facts(goal, instances, heartbeats=3000, ending=ending)
+
+
+def _hypotheses_at(found: Term, goal: Goal) -> Iterator[tuple[str, list[Term]]]:
+    """Each universal hypothesis that speaks of `found` at one of its arguments, with that one."""
+    for hypothesis in (h for h in goal.hypotheses if h.type.kind == Kind.FORALL):
+        claim = hypothesis.type
+        for value in (value for value in found.args if value.type == claim.args[0]):
+            if claim.body.swap({claim.bound: value}).contains(found):
+                yield hypothesis.name, [value]
 
 
 async def _simplify(goal: Goal, theories: Iterable[Theory]) -> bool:

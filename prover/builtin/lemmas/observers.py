@@ -27,6 +27,21 @@ class Observers:
     predicates: list[Term]
     elements: dict[Term, Term]
     """For each type whose members the goal speaks of, the type of those."""
+    asking: list[Term]
+    """The goal's calls of predicates, as they stand."""
+    measuring: list[Term]
+    """The goal's calls of functions from one type to another."""
+    symbols: frozenset[str]
+
+    def has_members(self, type: Term) -> bool:
+        return _has_members(type, self.symbols)
+
+    def predicates_on(self, values: Sequence[Term]) -> list[Term]:
+        """Those of the goal's predicates that can be said of one of `values` alone."""
+        return _of_one(self.asking, values)
+
+    def measures_of(self, values: Sequence[Term]) -> list[Term]:
+        return _of_one(self.measuring, values)
 
 
 async def observe(goal: Goal, subject: Subject, found: Term, scope: Scope) -> Observers:
@@ -59,7 +74,7 @@ async def observe(goal: Goal, subject: Subject, found: Term, scope: Scope) -> Ob
     memberships = (t.args for t in terms if t.calls("Membership.mem") and len(t.args) == 2)
     elements = {whole.type: value.type for whole, value in memberships}
     for view in (*parts, *measures):
-        if view.type.args and (view.type.head in types.SEQUENCES or _has_members(view, goal)):
+        if _has_members(view.type, goal.symbols):
             elements.setdefault(view.type, types.element(view.type))
     return Observers(
         known=known,
@@ -67,11 +82,25 @@ async def observe(goal: Goal, subject: Subject, found: Term, scope: Scope) -> Ob
         measures=measures,
         predicates=predicates[:MAX_OBSERVERS],
         elements=elements,
+        asking=asking,
+        measuring=changing,
+        symbols=goal.symbols,
     )
 
 
-def _has_members(view: Term, goal: Goal) -> bool:
-    return f"Membership.mem/{view.type.head}" in goal.symbols
+def _has_members(type: Term, symbols: frozenset[str]) -> bool:
+    return bool(type.args) and (
+        type.head in types.SEQUENCES or f"Membership.mem/{type.head}" in symbols
+    )
+
+
+def _of_one(observers: Sequence[Term], values: Sequence[Term]) -> list[Term]:
+    """The observers whose other arguments are constants, applied to each value that fits."""
+    return unique(
+        term.having(*(value if argument is slot else argument for argument in term.args))
+        for term, slot, value in _places(observers, values)
+        if not any(argument.free for argument in term.args if argument is not slot)
+    )
 
 
 def _places(observers: Sequence[Term], views: Sequence[Term]) -> Iterator[tuple[Term, Term, Term]]:

@@ -99,7 +99,7 @@ def orders(view: Term) -> list[tuple[str, Term]]:
     """Predicates on a list that are worth asking about even if the goal does not."""
     found = [("nodup", call("List.Nodup", view))]
     if (element := types.element(view.type)) in types.NUMBERS:
-        found.append(("sorted", call("List.Pairwise", atoms.order("≤", element), view)))
+        found.append(("sorted", call("List.Pairwise", build.order("≤", element), view)))
     return found
 
 
@@ -114,6 +114,8 @@ def sufficient(claim: Column, pool: Sequence[tuple[Term, Column]]) -> Iterator[l
             if not met & claim.fails and support >= MIN_SUPPORT:
                 found.append((support, [term for term, _ in chosen]))
         yield from (terms for _, terms in sorted(found, key=lambda pair: -pair[0]))
+        if found and not size:
+            return
 
 
 def _fold(sign: str, terms: Sequence[Term]) -> Term:

@@ -34,6 +34,13 @@ class Law:
         left, right = self.claim.args
         return not any(part.calls(left.name) and part.size >= left.size for part in right.walk())
 
+    def is_about(self, outcome: Term) -> bool:
+        """Whether it first assumes an equation like `outcome`, such as `f x = some y`."""
+        assumed = self.hypotheses[0] if self.hypotheses else None
+        if not assumed or not assumed.calls("Eq"):
+            return False
+        return [side.head for side in assumed.args] == [side.head for side in outcome.args]
+
     @property
     def lemma(self) -> Lemma:
         return Lemma(self.node.name, self.node.signature)
@@ -44,14 +51,18 @@ class Scope:
     goal: Goal
     variables: list[Term]
     held: str
+    given: tuple[Term, ...] = ()
+    """Hypotheses that its inputs meet, and that each of its laws has first."""
     _spare: dict[Term, Term] = field(default_factory=dict)
     _stated: dict[tuple[Term, ...], Law | None] = field(default_factory=dict)
 
     @classmethod
-    async def of(cls, goal: Goal, variables: Sequence[Term]) -> Scope | None:
+    async def of(
+        cls, goal: Goal, variables: Sequence[Term], given: Sequence[Term] = ()
+    ) -> Scope | None:
         """A scope with nothing of the goal's context but its types and instances."""
-        held = await goal.hold(binders_for(variables), build.TRIVIAL, alone=True)
-        return cls(goal, list(variables), held) if held else None
+        held = await goal.hold(_binders(variables, given), build.TRIVIAL, alone=True)
+        return cls(goal, list(variables), held, tuple(given)) if held else None
 
     @classmethod
     async def within(cls, goal: Goal, variables: Sequence[Term]) -> Scope | None:
@@ -63,7 +74,7 @@ class Scope:
         """A further variable of this type, the same one each time."""
         if type not in self._spare:
             self._spare[type] = types.fresh(type, {v.name for v in self.variables})
-            if wider := await Scope.of(self.goal, [*self.variables, self._spare[type]]):
+            if wider := await Scope.of(self.goal, [*self.variables, self._spare[type]], self.given):
                 self.variables, self.held = wider.variables, wider.held
         return self._spare[type]
 
@@ -92,17 +103,14 @@ class Scope:
         """The claim as a helper theorem, unless a closer test refutes it."""
         key = (claim, *hypotheses)
         if key not in self._stated:
-            self._stated[key] = await self._state(name, claim, hypotheses)
+            self._stated[key] = await self._state(name, claim, [*self.given, *hypotheses])
         return self._stated[key]
 
     async def _state(self, name: str, claim: Term, hypotheses: Sequence[Term]) -> Law | None:
         tree = self.goal.tree
         mentioned = claim.free.union(*(hypothesis.free for hypothesis in hypotheses))
         variables = [v for v in self.variables if v.name in mentioned]
-        binders = binders_for(variables)
-        for hypothesis in hypotheses:
-            binders.append(Binder(unused("h", {binder.name for binder in binders}), hypothesis))
-        held = await self.goal.hold(binders, claim, alone=True)
+        held = await self.goal.hold(_binders(variables, hypotheses), claim, alone=True)
         if held is None:
             return None
         [trial] = await tree.checker.test([held], trials=TRIALS, milliseconds=120)
@@ -112,6 +120,13 @@ class Scope:
         signature = (await tree.checker.ask("show", goal=held, without=[])).get("signature")
         node = await tree.state(Lemma(name, signature)) if signature else None
         return Law(node, claim, variables, hypotheses) if isinstance(node, Node) else None
+
+
+def _binders(variables: Sequence[Term], hypotheses: Sequence[Term]) -> list[Binder]:
+    binders = binders_for(variables)
+    for hypothesis in hypotheses:
+        binders.append(Binder(unused("h", {binder.name for binder in binders}), hypothesis))
+    return binders
 
 
 def agree(one: Column, other: Column) -> bool:

@@ -11,16 +11,18 @@ from itertools import islice
 from prover.builtin.enumeration import operators
 from prover.builtin.enumeration.enumerator import Enumerator
 from prover.builtin.goal import Goal
-from prover.builtin.lemmas import atoms, equations, properties
+from prover.builtin.lemmas import atoms, equations, outcomes, properties
 from prover.builtin.lemmas.observers import Observers
 from prover.builtin.lemmas.scans import Scan
-from prover.builtin.lemmas.scope import Law, Scope
+from prover.builtin.lemmas.scope import INPUTS, Law, Scope
 from prover.builtin.lemmas.subjects import Subject, is_total, subject_of
 from prover.builtin.terms import build, types
 from prover.builtin.terms.build import as_claim, components, equation
 from prover.builtin.terms.term import Kind, Term
 
-PREDICATE_INPUTS = 150
+CONDITIONAL_INPUTS = 150
+# How many claims of one family get the closer test that a lemma must pass.
+MAX_STATED = 3
 
 
 @dataclass(eq=False)
@@ -84,16 +86,63 @@ class Theory:
         if not self.rewrites and self._is_new("shift"):
             for form in (await equations.shifts(self.scope, subject, self._starts(found)))[:1]:
                 await self._keep(self.facts, "acc", equation(subject.call, form))
+        # What the goal assumes of such arguments is what a law may need to assume.
+        assumed = [as_claim(claim) for claim in seen.predicates_on(subject.variables)]
         families = await self._families(found, seen)
-        true = await self.scope.true([claim for _, claims in families for claim in claims])
-        for word, claims in families:
-            for claim in [claim for claim in claims if claim in true][:2]:
-                if await self._keep(self.facts, word, claim):
-                    break
+        if assumed and not self.rewrites and self._is_new("equal", *assumed):
+            alike_terms = equations.candidates(subject, subject.call, seen.known())
+            families.append(("eq", [equation(subject.call, term) for term in alike_terms]))
+        await self._keep_families(self.scope, families, assumed)
         predicates = [(_word(predicate), predicate) for predicate in seen.predicates]
         if not predicates and subject.call.type.head == "List":
             predicates = properties.orders(subject.call)
-        await self._find_preserved([p for p in predicates if self._is_new("kept", p[1])], alike)
+        for word, predicate in (p for p in predicates if self._is_new("kept", p[1])):
+            premises = [as_claim(p) for p in properties.premises(subject, predicate, alike)]
+            await self._keep_families(self.scope, [(word, [as_claim(predicate)])], premises)
+        await self._find_outcomes(seen, assumed)
+
+    async def _find_outcomes(self, seen: Observers, assumed: Sequence[Term]) -> None:
+        subject, goal = self.subject, self.scope.goal
+        element = outcomes.element_type(subject, seen)
+        if not self._is_new("outcomes", element, *assumed):
+            return
+        for outcome in outcomes.outcomes(subject):
+            variables = [*subject.variables, *outcome.parts]
+            if scope := await Scope.of(goal, variables, [outcome.equation]):
+                y = await scope.spare(element) if element else None
+                families = outcomes.families(subject, outcome, seen, y)
+                named = [(f"{outcome.name}_{word}", claims) for word, claims in families]
+                await self._keep_families(scope, named, assumed)
+
+    async def _keep_families(
+        self, scope: Scope, families: Sequence[properties.Family], assumed: Sequence[Term]
+    ) -> None:
+        """Keep each family's first claim that holds, with as few of `assumed` as it needs.
+
+        If it needs some, the first claim that needs none is kept as well.
+        """
+        claims = [claim for _, claims in families for claim in claims]
+        inputs = CONDITIONAL_INPUTS if assumed else INPUTS
+        columns = await scope.run([*claims, *assumed] if claims else [], inputs=inputs)
+        scope.goal.tree.killed += sum(bool(columns[claim].fails) for claim in claims)
+        for word, family in families:
+            pool = [(claim, columns[claim]) for claim in assumed] if family else []
+            options = [
+                (claim, hypotheses)
+                for claim in family
+                for hypotheses in islice(properties.sufficient(columns[claim], pool), 2)
+            ]
+            kept = await self._keep_first(scope, word, options)
+            if kept and kept.hypotheses != list(scope.given):
+                await self._keep_first(scope, word, [o for o in options if not o[1]])
+
+    async def _keep_first(
+        self, scope: Scope, word: str, options: Sequence[tuple[Term, Sequence[Term]]]
+    ) -> Law | None:
+        for claim, hypotheses in options[:MAX_STATED]:
+            if law := await self._keep(self.facts, word, claim, hypotheses, scope=scope):
+                return law
+        return None
 
     async def _forms(
         self, view: Term, found: Term, known: Sequence[Term], measured: Sequence[Term] = ()
@@ -141,32 +190,25 @@ class Theory:
                 families.append(("append", equations.splits(subject, xs, await spare(xs.type))))
         return families
 
-    async def _find_preserved(
-        self, predicates: Sequence[tuple[str, Term]], alike: Sequence[Term]
-    ) -> None:
-        """Predicates that hold of the result, if need be because they hold of the arguments."""
-        pools = {p: properties.premises(self.subject, p, alike) for _, p in predicates}
-        terms = [term for predicate, pool in pools.items() for term in (predicate, *pool)]
-        columns = await self.scope.run(terms, inputs=PREDICATE_INPUTS)
-        for word, predicate in predicates:
-            pool = [(as_claim(premise), columns[premise]) for premise in pools[predicate]]
-            for hypotheses in islice(properties.sufficient(columns[predicate], pool), 2):
-                if await self._keep(self.facts, word, as_claim(predicate), hypotheses):
-                    break
-
     def _is_new(self, *question: object) -> bool:
         new = question not in self._asked
         self._asked.add(question)
         return new
 
     async def _keep(
-        self, laws: list[Law], word: str, claim: Term, hypotheses: Sequence[Term] = ()
-    ) -> bool:
+        self,
+        laws: list[Law],
+        word: str,
+        claim: Term,
+        hypotheses: Sequence[Term] = (),
+        *,
+        scope: Scope | None = None,
+    ) -> Law | None:
         name = self.scope.goal.lemma_name(self.subject.call, word)
-        law = await self.scope.state(name, claim, hypotheses)
+        law = await (scope or self.scope).state(name, claim, hypotheses)
         if law and all(law.node is not other.node for other in laws):
             laws.append(law)
-        return law is not None
+        return law
 
 
 def _word(term: Term) -> str:

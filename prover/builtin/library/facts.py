@@ -28,6 +28,7 @@ BASIC = _table(
         "List.max?": "List.max?_eq_some_iff, List.max?_eq_none_iff",
         "List.mergeSort": "List.length_mergeSort, !List.mergeSort_perm",
         "List.min?": "List.min?_eq_some_iff, List.min?_eq_none_iff",
+        "List.partition": "List.partition_eq_filter_filter",
         "List.Perm List.length": "→ List.Perm.length_eq",
         "List.Pairwise": "List.pairwise_cons, List.Pairwise.nil",
         "List.Pairwise List.cons": "!List.mem_cons_self",
@@ -66,6 +67,7 @@ WIDE = _table(
         "Membership.mem/List GetElem.getElem/List": "!List.getElem_mem, → List.getElem_of_mem",
         "Membership.mem/List GetElem?.getElem!/List": "!List.getElem_mem, → List.getElem_of_mem",
         "Membership.mem/Array": "!Array.getElem_mem, → Array.getElem_of_mem",
+        "Membership.mem/Array Array.toList": "= Array.mem_def",
         "Membership.mem/List Array.toList": "!Array.getElem_mem, → Array.getElem_of_mem",
         "Membership.mem/List List.count": "List.count_pos_iff",
         "Membership.mem/List List.zip": "→ List.of_mem_zip",
@@ -102,7 +104,9 @@ WIDE = _table(
 )
 
 # With `stock.LOOKUPS`, all that `grind only` needs to follow an array's updates.
-SIZES = _table({"Array.set!": "Array.size_set!", "Array.push": "Array.size_push"})
+SIZES = _table(
+    {f"Array.{update}": f"Array.size_{update}" for update in ("set!", "push", "swapIfInBounds")}
+)
 
 ENTRIES = [
     entry for table in (BASIC, WIDE, SIZES) for entries in table.values() for entry in entries

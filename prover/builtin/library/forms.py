@@ -86,11 +86,10 @@ _BOUNDS = [
     for rule in _rules("← getElem!_pos, exists_prop", needs)
 ]
 
-# Equations that specs spell as two differences.
+# A difference of zero, as the comparison that it is.
 _DIFFERENCES = [
     *_rules("Nat.sub_eq_zero_iff_le, Int.sub_eq_zero"),
     Rule("← Nat.le_antisymm_iff", needs="HSub.hSub/Nat"),
-    Rule("and_iff_left_of_imp Eq.symm", needs="HSub.hSub/Int"),
 ]
 
 # An `if` with a constant branch, as the `&&` or `||` that it is.

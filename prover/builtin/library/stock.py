@@ -80,17 +80,17 @@ _SEARCHES = [
     ),
     _stock(
         """for_findSome {α : Type _} {β : Type _} (xs : List α) (f : α → Option β) :
-    forIn (m := Id) xs (none, ()) (fun x _ => Break.runK.match_1 (fun _ => _) (f x)
-      (fun r => pure (.done (some r, ()))) fun _ => pure (.yield (none, ()))) =
+    forIn (m := Id) xs (none, ()) (fun x _ => Break.runK (f x)
+      (fun _ => pure (.yield (none, ()))) fun r => pure (.done (some r, ()))) =
     pure (xs.findSome? f, ()) := by
   induction xs with
   | nil => rfl
-  | cons x xs ih => cases h : f x <;> simp [h, ih]""",
+  | cons x xs ih => cases h : f x <;> simp [h, ih, Break.runK]""",
         needs="ForInStep.done Break.runK.match_1",
     ),
     _stock(
-        """run_return {α : Type _} {β : Type _} (o : Option α) (a : α → Id β) (b : Unit → Id β) :
-    Id.run (Break.runK.match_1 (fun _ => Id β) o a b) = o.elim (b ()).run fun r => (a r).run := by
+        """run_return {α : Type _} {β : Type _} (o : Option α) (a : α → Id β) (b : Id β) :
+    Id.run (Break.runK o (fun _ => b) a) = o.elim b.run fun r => (a r).run := by
   cases o <;> rfl""",
         needs="Id.run Break.runK.match_1",
     ),
@@ -190,6 +190,27 @@ FACTS = [
   induction xs <;> grind""",
         needs="List.filter List.count",
     ),
+    # As an inequality, `grind` would use it only where that very inequality occurs.
+    _stock(
+        """count_add_count {α : Type _} [BEq α] [LawfulBEq α] (xs : List α) (a b : α) :
+    a = b ∨ xs.count a + xs.count b - xs.length = 0 := by
+  induction xs <;> grind""",
+        needs="List.count List.length",
+    ),
+    _stock(
+        """perm_set_set {α : Type _} [Inhabited α] (a : Array α) (i j : Nat) (hi : i < a.size)
+    (hj : j < a.size) : ((a.set! i a[j]!).set! j a[i]!).toList.Perm a.toList := by
+  simpa [*] using List.set_set_perm (as := a.toList) hi hj""",
+        needs="Array.set! List.Perm",
+    ),
+    _stock(
+        """perm_swapIfInBounds {α : Type _} (a : Array α) (i j : Nat) :
+    (a.swapIfInBounds i j).toList.Perm a.toList := by
+  unfold Array.swapIfInBounds
+  repeat' split
+  all_goals first | exact (Array.swap_perm ..).toList | rfl""",
+        needs="Array.swapIfInBounds List.Perm",
+    ),
     NODUP,
     _stock(
         """eraseDups_sublist {α : Type _} [BEq α] [LawfulBEq α] (xs : List α) :
@@ -261,5 +282,12 @@ LOOKUPS = [
     (a.push v)[j]! = if j = a.size then v else a[j]! := by
   grind""",
         needs="Array.push",
+    ),
+    _stock(
+        """getElem!_swapIfInBounds {α : Type _} [Inhabited α] (a : Array α) (i j k : Nat) :
+    (a.swapIfInBounds i j)[k]! = if i < a.size ∧ j < a.size then
+      if k = i then a[j]! else if k = j then a[i]! else a[k]! else a[k]! := by
+  grind""",
+        needs="Array.swapIfInBounds",
     ),
 ]

@@ -4,7 +4,7 @@ from prover.builtin.description import Local
 from prover.builtin.goal import Goal
 from prover.builtin.move import Phase, Rounds, move
 from prover.builtin.terms import types
-from prover.builtin.terms.term import Kind, Term, unused
+from prover.builtin.terms.term import Kind, Term, unique, unused
 from prover.search.script import bare, call
 
 MAX_SPLITS = 8
@@ -89,7 +89,7 @@ async def cases(goal: Goal) -> Rounds:
 def _price(variable: Local, goal: Goal) -> float | None:
     """What it costs to take cases on it. None if that would let no part of the goal compute."""
     data = goal.inductive(variable.type)
-    users = [term for term in goal.ground if variable.term in term.args]
+    users = [term for term in unique(goal.subterms()) if variable.term in term.args]
     if not data or not users or variable.type == types.INT:
         return None
     if data.is_structure:

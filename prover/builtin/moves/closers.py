@@ -1,5 +1,7 @@
 """Tactics that close a goal outright."""
 
+from itertools import takewhile
+
 from prover.builtin.goal import SHORT, Goal
 from prover.builtin.library import facts, relevance, stock
 from prover.builtin.move import Phase, Rounds, move
@@ -31,22 +33,30 @@ async def close(goal: Goal) -> Rounds:
         await goal.close("omega", heartbeats=1000)
     if not goal.locals:
         await goal.close("decide", heartbeats=1000)
-    if goal.follows(Phase.INTRODUCE) and _failed_above(goal, goal.grind()):
-        yield 1.5  # `grind` introduces by itself.
-    elif goal.path and goal.grind_theorems:
-        yield 0.5  # `grind_theorems` has the better call.
+    script = goal.grind()
     is_compound = goal.target.kind == Kind.FORALL or goal.target.calls("And", "Iff")
-    await goal.close(goal.grind(), heartbeats=SHORT if goal.path or goal.depth else 2 * SHORT)
-    if goal.ran_out:
-        yield 1.0 if is_compound or goal.relations else 0.35
-        await goal.close(goal.grind(), heartbeats=5 * SHORT)
+    # `grind` introduces by itself, so it will fare here as it did before an introduction.
+    earlier = _error_before_introducing(goal, script)
+    if "timeout" not in earlier:
+        if earlier:
+            yield 1.5
+        elif goal.path and goal.grind_theorems:
+            yield 0.5  # `grind_theorems` has the better call.
+        await goal.close(script, heartbeats=SHORT if goal.path or goal.depth else 2 * SHORT)
+        if not goal.ran_out:
+            return
+    yield 1.0 if is_compound or goal.relations else 0.35
+    await goal.close(script, heartbeats=5 * SHORT)
 
 
-def _failed_above(goal: Goal, script: str) -> bool:
-    """Whether the script failed on the parent goal with time to spare."""
-    parent = goal.node.parent
-    tried = (a for a in goal.tree.attempts if parent and a.node == parent.id and a.script == script)
-    return any(attempt.error and "timeout" not in attempt.error for attempt in tried)
+def _error_before_introducing(goal: Goal, script: str) -> str:
+    """Why the script failed on a goal from which introductions alone led here, or nothing."""
+    node, above = goal.node, set()
+    for _ in takewhile(lambda done: done.phase == Phase.INTRODUCE, goal.path):
+        node = node.parent or node
+        above.add(node.id)
+    tried = (a for a in goal.tree.attempts if a.node in above and a.script == script)
+    return next((attempt.error for attempt in tried if attempt.error), "")
 
 
 @move(Phase.CLOSE, cost=0.01)
@@ -147,12 +157,15 @@ def _values_of(variable: Term, goal: Goal) -> int:
 @move(Phase.CLOSE, cost=0.05)
 async def close_each_constructor(goal: Goal) -> Rounds:
     """Cases on a variable of a type with many constructors, all closed by one tactic."""
-    sizes = {v.name: len(t.constructors) for v in goal.variables if (t := goal.inductive(v.type))}
-    if not (large := [name for name, size in sizes.items() if size > FEW_CONSTRUCTORS]):
-        return
+    kinds = {v.name: data for v in goal.variables if (data := goal.inductive(v.type))}
+    large = [name for name, data in kinds.items() if len(data.constructors) > FEW_CONSTRUCTORS]
+    # The cases of a recursive type seldom close without an induction hypothesis.
+    large = [name for name in large if not kinds[name].recursive or name in goal.blocking]
     simp = call("simp_all", (d.spelling for d in goal.unfoldable))
     for count in range(1, min(len(large), 2) + 1):
         cases = " <;> ".join(f"cases {name}" for name in large[:count])
         for index, closer in enumerate(("rfl", "decide", simp, goal.grind())):
             yield 0.1 * index + 0.5 * (count - 1)
-            await goal.close(f"{cases} <;> {closer}", heartbeats=60_000)
+            # `done` stops at the first case that is left open.
+            if not (await goal.check(f"{cases} <;> ({closer}; done)", heartbeats=60_000)).error:
+                await goal.close(f"{cases} <;> {closer}", heartbeats=60_000)

@@ -1,7 +1,7 @@
 """Closers that first state instances which `grind` cannot find: it has no term to match them on."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import compress, product
 
 from prover.builtin.description import Local
 from prover.builtin.goal import Goal
@@ -26,7 +26,7 @@ async def arithmetic(goal: Goal) -> Rounds:
     for power in goal.ground:
         type = power.type.head
         halved = power.calls("HPow.hPow") and type in stock.HALVED and _is_halved(power, goal)
-        if halved and (name := await goal.tree.provide(stock.HALVED[type].helper)):
+        if halved and (name := await goal.tree.offer(stock.HALVED[type].helper)):
             spread = f"{type}.mul_pow {{0}} {{0}} ({{1}} / 2)"
             await _close_with(goal, [(f"{name} {{0}} {{1}}", power.args), (spread, power.args)])
     await _close_with(goal, found)
@@ -40,7 +40,7 @@ def _is_halved(power: Term, goal: Goal) -> bool:
     return any(half.args[0] == power.args[-1] for half in halves)
 
 
-@move(Phase.CLOSE, cost=0.9, at_leaves=True)
+@move(Phase.CLOSE, cost=0.55, at_leaves=True)
 async def instantiate(goal: Goal) -> Rounds:
     """Each universal hypothesis at the goal's own terms."""
     if found := _ranked_instances(goal):
@@ -48,7 +48,7 @@ async def instantiate(goal: Goal) -> Rounds:
         about_pairs = (
             any(len(terms) > 2 for _, terms in found) and "GetElem?.getElem!" in goal.stated
         )
-        yield goal.delay - 0.5 * about_pairs
+        yield goal.delay - 0.25 * about_pairs
         await _close_with(goal, found)
 
 
@@ -98,28 +98,22 @@ async def _close_with(goal: Goal, hints: Sequence[Instance]) -> None:
     await close_with_facts(goal, facts, heartbeats=5000)
 
 
-async def close_with_facts(goal: Goal, facts: Sequence[str], *, heartbeats: int) -> bool:
-    """`grind` after stating `facts`, which are proofs, and then with as few of them as will do."""
+async def close_with_facts(
+    goal: Goal, facts: Sequence[str], *, heartbeats: int, ending: str = ""
+) -> bool:
+    """State `facts`, which are proofs, and end with `grind` or `ending`. Only those needed stay."""
 
     def script(kept: Sequence[str]) -> str:
-        options = "(splits := 20)" if len(kept) > 4 else ""
-        return "\n".join([*(f"have := {fact}" for fact in kept), goal.grind(options=options)])
+        closer = ending or goal.grind(options="(splits := 20)" if len(kept) > 4 else "")
+        return "\n".join([*(f"have := {fact}" for fact in kept), closer])
 
-    async def works(kept: Sequence[str]) -> bool:
-        return not (await goal.check(script(kept), heartbeats=heartbeats)).error
-
-    async def least(kept: list[str], undecided: list[str]) -> list[str]:
-        if await works(kept):
-            return []
-        if len(undecided) == 1:
-            return undecided
-        first, second = undecided[: len(undecided) // 2], undecided[len(undecided) // 2 :]
-        second = await least(kept + first, second)
-        return await least(kept + second, first) + second
-
-    if not facts or not goal.open or not await works(facts):
+    if not facts or not goal.open:
         return False
-    for kept in (await least([], list(facts)), facts):
-        if await goal.close(script(kept), heartbeats=10_000):
+    outcome = await goal.check(script(facts), heartbeats=heartbeats)
+    if outcome.error:
+        return False
+    choices = unique([tuple(compress(facts, outcome.facts)), tuple(facts)])
+    for kept in choices:
+        if await goal.close(script(kept), heartbeats=2 * heartbeats):
             return True
     return False

@@ -44,7 +44,9 @@ async def induct(goal: Goal) -> Rounds:
         or any(fold.calls(*_MONADIC_LOOPS) for fold in folds)
     ):
         late -= 0.23
-    yield late + (0 if calls or folds or goal.node.is_lemma else 2.1)
+    if not goal.node.is_lemma and not any(_invites_induction(c, goal) for c in calls + folds):
+        late += 0.6
+    yield late + (0 if calls or folds or goal.node.is_lemma else 0.6 if goal.theorems else 1.5)
     changing = {fold: [a for a in fold.args if not a.is_function] for fold in folds}
     for found in calls:
         if body := await goal.body(found):
@@ -57,6 +59,10 @@ async def induct(goal: Goal) -> Rounds:
     plain = [c for c in calls if c in changing and are_free(changing[c], c)]
     # A call on another's result is about that one's recursion.
     plain.sort(key=lambda c: len(goal.own_calls(c.walk(), recursive=True)))
+    # A call whose result is known has the fewest cases left.
+    equations = (h.type.args for h in goal.hypotheses if h.type.calls("Eq"))
+    decided = [left for left, right in equations if right.type.calls("Option", "Except")]
+    plain.sort(key=lambda c: c not in decided)
     # One function from two starting values needs the hypothesis for both.
     twice = [c for c in plain if sum(other.name == c.name for other in calls) > 1]
     leads_with_fold = bool(folds) and goal.ground.index(folds[0]) < min(
@@ -75,6 +81,15 @@ async def induct(goal: Goal) -> Rounds:
         if index or price > 0.3:
             yield 0.1 + price + late
         await goal.step(script, cost=max(0.3 + price / 2 + late, 0.1))
+
+
+def _invites_induction(found: Term, goal: Goal) -> bool:
+    """A call does if the target or an equation has it, and not on a constructor of the user's."""
+    claims = [goal.target, *(h.type for h in goal.hypotheses if h.type.calls("Eq", "Ne"))]
+    if not any(claim.contains(found) for claim in claims):
+        return False
+    data = (goal.inductive(a.type) for a in found.args if a.args and goal.is_constructed(a))
+    return not any(kind and kind.is_own and kind.recursive for kind in data)
 
 
 def _list_of(term: Term, goal: Goal) -> Term | None:
@@ -120,6 +135,15 @@ async def take_step(goal: Goal) -> Rounds:
             await goal.step(
                 at(call("simp only", names), places), cost=0.05 if beyond_grind else 0.2
             )
+
+
+@move(Phase.NORMALISE, cost=0.15, step_cost=0.05, wait=1.0, limit=2)
+async def step_fold(goal: Goal) -> Rounds:
+    """Take a fold's first turn, so that its laws can be stated for the rest of the list."""
+    folds = [t for t in goal.target.walk() if t.calls(*FOLDS) and t.args[-1].calls("List.cons")]
+    if folds and _in_case(goal):
+        yield 0
+        await goal.step(call("simp only", (f"{fold.name}_cons" for fold in folds)))
 
 
 def _ready(goal: Goal, claim: Term) -> list[str]:
@@ -213,7 +237,9 @@ def _by_data(
     """Induction on each variable that recursion follows, with a price for how apt it seems."""
     wanted = moving or goal.target.free
     recursive = (v for v in goal.variables if (data := goal.inductive(v.type)) and data.recursive)
-    candidates = [v for v in recursive if v.name in wanted]
+    # A variable that the target has only as an implicit argument is in the type of another.
+    indices = {name for v in goal.variables if v.name in wanted for name in v.type.free}
+    candidates = [v for v in recursive if v.name in wanted or v.name in indices]
     folded = {_list_of(found, goal) for found in changing}
     passed = [argument for arguments in changing.values() for argument in arguments]
     candidates.sort(
@@ -221,7 +247,8 @@ def _by_data(
     )
     for rank, local in enumerate(candidates):
         price = 0.6 * rank + (0.9 if passed and local.term not in passed else 0)
-        others = generalizing(v.name for v in goal.variables if v is not local and v.name in wanted)
+        free = (v for v in goal.variables if v is not local and local.name not in v.type.free)
+        others = generalizing(v.name for v in free if v.name in wanted)
         unguarded = dict.fromkeys(
             goal.spell(found.name)
             for found, arguments in changing.items()

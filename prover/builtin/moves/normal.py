@@ -9,8 +9,8 @@ from prover.builtin.library import forms, stock
 from prover.builtin.move import Phase, Rounds, move
 from prover.builtin.moves.rewriting import opened_at, places, rewrite, rewriting
 from prover.builtin.terms import types
-from prover.builtin.terms.term import Kind, Term
-from prover.search.script import call
+from prover.builtin.terms.term import Kind, Term, outermost
+from prover.search.script import at, call
 
 _MONADIC = ("ForIn.forIn", "ForIn'.forIn'", "Bind.bind", "Pure.pure", "Functor.map")
 
@@ -35,21 +35,14 @@ async def unfold_anyway(goal: Goal) -> Rounds:
     if not any(d.name in goal.stated for d in covered):
         return
     names = {d.name for d in covered}
-    heads = _outermost(goal.target, names)
-    heads = heads or {name for h in goal.hypotheses for name in _outermost(h.type, names)}
+    heads = outermost(goal.target, names)
+    heads = heads or {name for h in goal.hypotheses for name in outermost(h.type, names)}
     outer = [d for d in covered if d.name in heads] or covered
     yield 0
     await _unfold(goal, [d for d in plain if d in outer or d not in covered])
     if len(outer) < len(covered):
         yield 0.2
         await _unfold(goal, plain)
-
-
-def _outermost(term: Term, names: set[str]) -> set[str]:
-    """Those of `names` that `term` calls, but not inside a call of another."""
-    if term.head in names:
-        return {term.head}
-    return set[str]().union(*(_outermost(argument, names) for argument in term.args))
 
 
 async def _unfold(goal: Goal, plain: Sequence[Definition]) -> None:
@@ -60,8 +53,10 @@ async def _unfold(goal: Goal, plain: Sequence[Definition]) -> None:
         scripts += [
             f"{opening}\n{script.replace('simp', s, 1)}" for s in ("simp", "simp +instances")
         ]
-    if script and not await rewrite(goal, scripts):
-        await rewrite(goal, [await rewriting(goal, [], [], plain)])
+    # The user's theorems may fit the goal only as it stands.
+    wait = min(goal.move.wait, 1.0) if goal.theorems and plain else goal.move.wait
+    if script and not await rewrite(goal, scripts, wait=wait):
+        await rewrite(goal, [await rewriting(goal, [], [], plain)], wait=wait)
 
 
 def _opening(goal: Goal, definitions: Sequence[Definition]) -> str:
@@ -118,6 +113,9 @@ async def simplify(goal: Goal) -> Rounds:
         return
     yield goal.delay
     definitions = [d.spelling for d in goal.unfoldable]
+    # `grind` cannot instantiate `∀ x, x = a ∨ p x → q x` at `a`.
+    if goal.definitions and any(h.type.kind == Kind.FORALL for h in goal.hypotheses):
+        definitions += ["or_imp", "forall_and"]
     if not await goal.step(call("simp_all", definitions), heartbeats=2000):
         yield 0.6 + goal.delay
         await goal.step(call("simp", definitions), heartbeats=2000)
@@ -150,6 +148,20 @@ async def view_by_index(goal: Goal) -> Rounds:
         sides = (side for t in goal.ground if t.calls("Eq") for side in t.args)
         yield -0.85 if any(side.calls("List.reverse") for side in sides) else goal.delay
         await rewrite(goal, [await rewriting(goal, forms.BY_INDEX, stock.BY_INDEX)])
+
+
+@move(Phase.NORMALISE, cost=0.2, step_cost=0.15, limit=1)
+async def view_by_counts(goal: Goal) -> Rounds:
+    """See a permutation as equal counts of each element, of which `grind` knows far more."""
+    if goal.target.calls("List.Perm") and any(side.args for side in goal.target.args):
+        # A function's law of permutation comes first, and may be proved in this way.
+        calls = goal.own_calls(goal.target.walk(), recursive=True)
+        yield 0.4 + 2 * goal.delay if calls else 0
+        where = [place for place, symbols in places(goal).items() if "List.Perm" in symbols]
+        script = at("simp only [List.perm_iff_count]", where)
+        lemmas = await goal.stocked(stock.FACTS, goal.symbols | {"List.count", "List.filter"})
+        if not await goal.close(f"{script}\n{goal.grind(lemmas)}", heartbeats=3000):
+            await goal.step(script)
 
 
 def _may_change_view(goal: Goal) -> bool:

@@ -42,7 +42,7 @@ async def state_sorting(goal: Goal) -> Rounds:
             lines.append(f"have {order} : (List.mergeSort {xs} {le}).Pairwise _ :=")
             lines.append("  List.pairwise_mergeSort (by grind) (by grind) _")
             if sorts[index].args[0].calls("List.eraseDups"):
-                lemma = await goal.tree.provide(stock.NODUP.helper)
+                lemma = await goal.tree.offer(stock.NODUP.helper)
                 lines.append(f"have {distinct} := {same}.nodup_iff.2 ({lemma} _)")
             hidden.append(f"generalize List.mergeSort {xs} _ = {result} at *")
     for script in (lines + hidden, lines):
@@ -90,7 +90,7 @@ async def first_found(goal: Goal) -> Rounds:
         search, result = h.type.args if h.type.calls("Eq") else (h.type, h.type)
         if search.calls("List.find?") and types.element(result.type) in types.NUMBERS:
             yield 0
-            lemma, name = await goal.tree.provide(stock.FIRST.helper), unused("best", goal.names)
+            lemma, name = await goal.tree.offer(stock.FIRST.helper), unused("best", goal.names)
             for sign in "≤≥":
                 script = f"have {name} := {lemma} (· {sign} ·) {h.name} ?_"
                 await goal.step(script, safe=False)

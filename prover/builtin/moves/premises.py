@@ -17,14 +17,14 @@ _BASIC = ("Nat.", "Int.", "Bool.", "Decidable.", "Classical.", "Std.le", "Std.lt
 _LEMMAS = (Kind.EQUATION, Kind.IFF, Kind.FACT)
 
 
-async def _selected(goal: Goal, count: int) -> list[Premise]:
-    """The proved premises among the best `count`."""
+async def selected(goal: Goal, count: int) -> list[Premise]:
+    """The best `count` premises."""
     asked, found = goal.memory.get(__name__, (0, []))
     if asked < count:
         asked = max(count, STEP_PREMISES)
         found = await premises.select(goal.tree.checker, goal.node.goal, count=asked)
         goal.memory[__name__] = asked, found
-    return [premise for premise in found[:count] if premise.proved]
+    return list(found[:count])
 
 
 def _lateness(goal: Goal) -> float:
@@ -38,7 +38,7 @@ async def grind_premises(goal: Goal) -> Rounds:
     """`grind` with more and more of the premises."""
     for count, cost in SLICES:
         yield cost + _lateness(goal)
-        chosen = [p for p in await _selected(goal, count) if not p.is_grind]
+        chosen = [p for p in await selected(goal, count) if not p.is_grind]
         lemmas = [p.grind for p in chosen if p.grind and p.name not in goal.definitions]
         if lemmas:
             script = goal.grind(lemmas, folded=count == SLICES[1][0])
@@ -52,7 +52,7 @@ async def simplify_by_premises(goal: Goal) -> Rounds:
         return
     for count, cost in ((4, 0), (16, 0.5)):
         yield cost + _lateness(goal)
-        chosen = (p for p in await _selected(goal, count) if not p.is_simp)
+        chosen = (p for p in await selected(goal, count) if not p.is_simp)
         usable = (p for p in chosen if p.kind in (*_LEMMAS, Kind.DEFINITION))
         looping = {d.name for d in goal.definitions.values() if not d.guarded}
         if lemmas := [p.spelling for p in usable if p.name not in looping]:
@@ -67,7 +67,7 @@ async def step_by_premise(goal: Goal) -> Rounds:
     late = _lateness(goal)
     yield late
     own = {theorem.name for theorem in goal.proved_theorems}
-    chosen = [p for p in await _selected(goal, STEP_PREMISES) if p.kind in _LEMMAS]
+    chosen = [p for p in await selected(goal, STEP_PREMISES) if p.kind in _LEMMAS]
     uses = await theorems.uses_of(goal, [p.spelling for p in chosen if p.spelling not in own])
     await theorems.close_exactly(goal, uses)
     await close_with_facts(goal, theorems.consequences(uses), heartbeats=SHORT)
@@ -85,7 +85,7 @@ async def induct_by_principle(goal: Goal) -> Rounds:
     if not goal.variables or goal.below(Phase.INDUCT):
         return
     yield _lateness(goal)
-    principles = [p for p in await _selected(goal, STEP_PREMISES) if p.kind == Kind.PRINCIPLE]
+    principles = [p for p in await selected(goal, STEP_PREMISES) if p.kind == Kind.PRINCIPLE]
     for principle in principles[:2]:
         for variable in (v.name for v in goal.variables if v.name in goal.target.free):
             others = generalizing(v.name for v in goal.variables if v.name != variable)

@@ -49,10 +49,7 @@ async def rewriting(
 
 def places(goal: Goal) -> dict[str, Iterable[str]]:
     """The symbols of each hypothesis and of the target, by what `at` calls it."""
-    # A hypothesis that the target mentions is never replaced: `simp` adds a copy each time.
-    copied = goal.target.free if goal.move in goal.path else frozenset()
-    found = {h.name: h.symbols for h in goal.hypotheses if h.name not in copied}
-    return {**found, "⊢": goal.target_symbols}
+    return {**{h.name: h.symbols for h in goal.hypotheses}, "⊢": goal.target_symbols}
 
 
 def opened_at(

@@ -23,7 +23,9 @@ _BY_MEMBER = {
 async def introduce(goal: Goal) -> Rounds:
     """Introduce the target's premises, or name the parts of what hypotheses say."""
     if script := _introduction(goal):
-        yield _eagerly(goal, introduce)
+        # An induction or an invariant is better served by the hypotheses as they are.
+        late = goal.delay if script.startswith("obtain") else 0
+        yield _eagerly(goal, introduce) or late
         await goal.step(script)
 
 

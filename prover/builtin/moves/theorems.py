@@ -7,10 +7,11 @@ from prover.builtin.goal import MAX_THEOREMS, SHORT, Goal
 from prover.builtin.move import Phase, Rounds, move
 from prover.builtin.moves.hints import close_with_facts
 from prover.builtin.terms import build
-from prover.builtin.terms.term import Kind, unique, unused
+from prover.builtin.terms.term import Kind, outermost, unique, unused
 from prover.search.script import at, call
 
 MAX_STEPS = 4
+MAX_UNPROVED = 8
 # Conclusions that `grind` can use as they are.
 _PLAIN = (
     "And",
@@ -48,6 +49,12 @@ def _proved(goal: Goal) -> list[str]:
     return [theorem.name for theorem in goal.proved_theorems]
 
 
+def _unproved(goal: Goal) -> list[str]:
+    """Those near the top of the ranking. Once they have given a proof, they are of no more use."""
+    ranked = [] if goal.tree.root.conditional else goal.theorems[:MAX_UNPROVED]
+    return [theorem.name for theorem in ranked if not theorem.proved]
+
+
 def _constructors(goal: Goal) -> list[str]:
     rules = (r for r in goal.relations if not r.is_structure)
     return [name for relation in rules for name in relation.constructors.values()]
@@ -59,14 +66,14 @@ async def _uses(goal: Goal) -> list[Use]:
         general = [h.name for h in goal.hypotheses if h.type.kind == Kind.FORALL]
         general = general if goal.relations or goal.theorems else []
         fields = [f"{r.spelling}.{field}" for r in goal.relations for field in r.fields]
-        names = general + _proved(goal) + _constructors(goal) + fields
+        names = general + _proved(goal) + _constructors(goal) + fields + _unproved(goal)
         goal.memory[__name__] = await uses_of(goal, names)
     found: list[Use] = goal.memory[__name__]
     return found
 
 
 def _has_lemmas(goal: Goal) -> bool:
-    return bool(_proved(goal) or goal.relations)
+    return bool(_proved(goal) or goal.relations or _unproved(goal))
 
 
 def _applied(name: str, arguments: list[str]) -> str:
@@ -100,12 +107,14 @@ async def close_by_simp(goal: Goal) -> Rounds:
     yield 0 if not goal.path or goal.follows(Phase.INDUCT, Phase.CASES, Phase.APPLY) else 0.15
     stated = [d for d in goal.unfoldable if d.name in goal.stated]
     plain = [d.spelling for d in stated if not goal.has_theorems(d)]
-    choices = (plain, [d.spelling for d in stated], [d.spelling for d in goal.unfoldable])
+    heads = outermost(goal.target, {d.name for d in stated})
+    outer = [d.spelling for d in stated if d.name in heads]
+    choices = (plain, [d.spelling for d in stated], outer, [d.spelling for d in goal.unfoldable])
     for index, script in enumerate(unique(call("simp_all", names) for names in choices)):
         if index > 1:
-            yield 0.2
+            yield 0.2 * (index - 2)
         await goal.close(script, heartbeats=SHORT // 2)
-        if goal.ran_out:
+        if goal.ran_out and (not goal.path or goal.follows(Phase.INDUCT)):
             await goal.close(script.replace("simp_all", "simp"), heartbeats=SHORT // 2)
 
 
@@ -140,17 +149,17 @@ def _turned(goal: Goal) -> list[Theorem]:
 async def use_unproved_theorems(goal: Goal) -> Rounds:
     """Finds a proof that will do once the theorems above are proved."""
     theorems = goal.theorems[:MAX_THEOREMS]
-    unproved = [theorem for theorem in theorems if not theorem.proved]
+    names = _unproved(goal)
+    unproved = [theorem for theorem in theorems if theorem.name in names]
     if not unproved or goal.depth or goal.below(Phase.LAW, Phase.INVARIANT):
         return
     if len(goal.path) > 1 and not goal.follows(Phase.INDUCT):
         return
     yield 0.8 * bool(goal.path)
-    await close_exactly(goal, await uses_of(goal, [theorem.name for theorem in unproved]))
     rules = [theorem.name for theorem in unproved if theorem.rewrites]
     rules += [d.spelling for d in goal.unfoldable if d.name in goal.stated]
     await goal.close(call("simp_all", rules), heartbeats=SHORT)
-    await goal.close_leniently(goal.grind([t.name for t in theorems]), heartbeats=3 * SHORT)
+    await goal.close_leniently(goal.grind([t.name for t in theorems]), heartbeats=2 * SHORT)
 
 
 @move(Phase.APPLY, cost=0.09, step_cost=0.2, limit=5)
@@ -218,7 +227,8 @@ def _is_novel(head: str, goal: Goal) -> bool:
 @move(Phase.SIMPLIFY, cost=0.25, step_cost=0.1, limit=3)
 async def simplify_by_theorems(goal: Goal) -> Rounds:
     """`simp` with the user's equations, and with none of the definitions that they are about."""
-    rules = [theorem.name for theorem in goal.proved_theorems if theorem.rewrites]
+    # An equation between two variables, as in extensionality, would make `simp` loop.
+    rules = [t.name for t in goal.proved_theorems if t.rewrites and t.subject]
     if not rules or goal.repeats:
         return
     yield 0
@@ -232,7 +242,7 @@ async def simplify_by_theorems(goal: Goal) -> Rounds:
 @move(Phase.APPLY, cost=0.5, step_cost=0.3, limit=3)
 async def rewrite_by_theorem(goal: Goal) -> Rounds:
     """Rewrite with one of the user's equations, in either direction."""
-    if any(theorem.rewrites for theorem in goal.proved_theorems):
+    if _unproved(goal) or any(theorem.rewrites for theorem in goal.proved_theorems):
         yield 0
         async for extra in rewrite_once(goal, await _uses(goal)):
             yield extra

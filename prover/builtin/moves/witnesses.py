@@ -41,12 +41,6 @@ async def give_witness(goal: Goal) -> Rounds:
         if proposed >= MAX_PROPOSED:
             return
         yield (1.55 if proposed else 0.05) + any(term.size > 3 for term in candidates) / 4
-    if not proposed:
-        # Each constructor of a variable may need a witness of its own.
-        for variable in (v for v in goal.variables if v.name in claim.free):
-            data = goal.inductive(variable.type)
-            if data and not data.recursive and len(data.constructors) > 1:
-                await goal.step(f"cases {variable.name}", cost=0.3)
 
 
 async def _sift(goal: Goal, claim: Term, candidates: Sequence[Term]) -> list[Term]:
@@ -72,8 +66,7 @@ def _atoms(goal: Goal, claim: Term) -> list[Term]:
     found += [value for value in values if value.type == type][:MAX_ATOMS]
     found += [build.TRUE, build.FALSE] if type == types.BOOL else build.neutrals(type)
     if (data := goal.inductive(type)) and data.is_own and not data.is_structure:
-        # A constructor that takes arguments has the wrong type, so no step is made of it.
-        found += [build.call(name, type=type) for name in data.constructors][:MAX_ATOMS]
+        found += [build.call(name, type=type) for name in data.constants][:MAX_ATOMS]
     others = [v for v in values if v.type != type and not v.is_function and not has_proof(v)]
     for other in unique(value.type for value in others if value.free):
         found += [value for value in others if value.type == other][:MAX_OTHER_ATOMS]

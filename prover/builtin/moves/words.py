@@ -93,7 +93,7 @@ async def bits_as_arithmetic(goal: Goal) -> Rounds:
     words = (t.args[0] for t in casts if t.args[0].type.head in types.WORDS)
     facts += [f"{w.type.head}.toNat_lt {(await goal.arguments(w))[0]}" for w in words]
     widths = unique(t.args[1].number for t in shifts if t.args[1].number)
-    if joined and (name := await goal.tree.provide(stock.DISJOINT_BITS.helper)):
+    if joined and (name := await goal.tree.offer(stock.DISJOINT_BITS.helper)):
         for term in joined:
             a, b = await goal.arguments(*term.args)
             facts += [f"{name} {pair} {k}" for k in widths for pair in (f"{a} {b}", f"{b} {a}")]

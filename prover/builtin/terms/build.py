@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import reduce
 
 from prover.builtin.terms import types
-from prover.builtin.terms.term import PROP, Kind, Term
+from prover.builtin.terms.term import PROP, Kind, Term, var
 from prover.builtin.terms.types import BOOL, INT, NAT
 
 COMPARISONS = {"=": "Eq", "≠": "Ne", "≤": "LE.le", "<": "LT.lt", "≥": "GE.ge", ">": "GT.gt"}
@@ -98,6 +98,12 @@ def compare(left: Term, sign: str, right: Term) -> Term:
     if INT in (left.type, right.type):
         left, right = as_type(left, INT), as_type(right, INT)
     return call(COMPARISONS[sign], left, right)
+
+
+def order(sign: str, type: Term) -> Term:
+    """The comparison as a function of two values."""
+    a, b = var("x1", type), var("x2", type)
+    return function([a, b], compare(a, sign, b))
 
 
 def operate(left: Term, sign: str, right: Term) -> Term:

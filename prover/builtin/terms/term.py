@@ -229,3 +229,10 @@ def free_variables(term: Term) -> list[Term]:
 
 def has_proof(term: Term) -> bool:
     return any(part.is_proof for part in term.walk())
+
+
+def outermost(term: Term, names: Set[str]) -> set[str]:
+    """Those of `names` that `term` calls, but not inside a call of another."""
+    if term.head in names:
+        return {term.head}
+    return set[str]().union(*(outermost(argument, names) for argument in term.args))
