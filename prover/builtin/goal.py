@@ -371,7 +371,8 @@ class Goal:
             lemmas=tuple(lemmas),
             heartbeats=_with_setup(heartbeats, script),
             move=self.move.name,
-            brief=True,
+            # Training learns to mend the failures on theorems and lemmas, from their errors.
+            brief=bool(self.node.parents) and not self.node.is_lemma,
             **options,
         )
         known = len(self.node.steps)

@@ -35,7 +35,7 @@ class Proposal:
     """How far down the agenda its children start. Below 0 for a step that is surely right."""
     heartbeats: int = 50_000
     brief: bool = False
-    """Nobody reads its error, so that may leave out goals and terms."""
+    """Its error may leave out goals and terms, which are slow to print."""
     prompt: str | None = None
     reply: str | None = None
 
