@@ -60,7 +60,7 @@ class Bridged:
                 server.kill()
 
     def stop(self) -> str:
-        """End the process, and say why it ended if that was not our doing."""
+        """End the process, and return how it ended, or "" if there was none."""
         if self._killed:
             self._journal.clear()
         server, self._server = self._server, None

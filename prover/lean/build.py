@@ -45,9 +45,12 @@ Sources = Mapping[str, str]
 @dataclass(frozen=True)
 class Bridge:
     executable: Path | None
-    """None if the core is off. It finds Lean's shared library by the toolchain's variables."""
+    """The program, or None if the core is off.
+
+    It finds Lean's shared library by the toolchain's variables.
+    """
     off: Mapping[str, str] = field(default_factory=dict)
-    """Why each part that is missing is so. Without `CORE`, no other is listed."""
+    """Why each missing part is off. If `CORE` is off, no other part is listed."""
 
     def has(self, part: str) -> bool:
         return self.executable is not None and part not in self.off
@@ -64,8 +67,9 @@ class Bridge:
 
 
 async def bridge(toolchain: Toolchain, *, retry: bool = False) -> Bridge:
-    """The bridge with every part that compiles. A failure is remembered, unless we `retry`.
+    """Return the bridge with every part that compiles, building it if it is not cached.
 
+    A failed build is remembered, unless `retry` is set.
     Raises `InputError` if `LEMMABOT_BRIDGE` is neither `on` nor `off`.
     """
     if not _is_wanted():
@@ -149,7 +153,10 @@ async def _build(
 
 
 async def _try_out(toolchain: Toolchain, folder: Path, executable: Path) -> str | None:
-    """What goes wrong when the bridge looks for one hole, as can happen although it compiled."""
+    """Ask the bridge to find one hole, and return what went wrong, or None if it works.
+
+    A bridge that compiled can still fail to run.
+    """
     request = {"cmd": "elaborate", "id": "0", "text": "theorem t : True := by sorry"}
     (folder / "request").write_text(json.dumps(request) + "\n")
     if (output := await _run(toolchain, folder, executable, "request", "reply")) is not None:
@@ -159,7 +166,7 @@ async def _try_out(toolchain: Toolchain, folder: Path, executable: Path) -> str 
 
 
 async def _run(toolchain: Toolchain, folder: Path, *argv: str | Path) -> str | None:
-    """The output of a command that fails."""
+    """Run a command, and return its output if it fails, or None if it succeeds."""
     env = {
         **os.environ,
         **toolchain.environment(os.environ.get("PATH", os.defpath)),

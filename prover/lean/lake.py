@@ -33,7 +33,7 @@ def root_of(file: Path, *, within: Path | None = None) -> Path | None:
 class Project:
     runner: Runner
     modules: dict[Path, Module]
-    """Its own, and those of the packages in `requires`."""
+    """The project's own modules and those of the packages in `requires`, by file."""
     packages: Path
     """Where Lake keeps the dependencies that it fetched."""
     requires: list[Path]
@@ -74,7 +74,7 @@ class Project:
         return {module.name: file for file, module in self.modules.items()}
 
     async def imports(self, sources: list[Path]) -> dict[Path, set[Name]]:
-        """What each file's header names, read by Lean. A broken header names nothing."""
+        """The modules that each file imports, as Lean reads them. A broken header gives none."""
         imports = {}
         for start in range(0, len(sources), _FILES_AT_ONCE):
             batch = sources[start : start + _FILES_AT_ONCE]
@@ -85,7 +85,10 @@ class Project:
 
 
 async def setup(runner: Runner, file: Path) -> dict[str, Any]:
-    """Build what `file` imports, and say how Lean is to be run on it."""
+    """Build what `file` imports, and return Lake's settings for running Lean on it.
+
+    Raises `BuildError` if the imports do not build.
+    """
 
     async def ask(*imports: str) -> dict[str, Any]:
         finished = await runner.run("lake", "setup-file", file, *imports)
@@ -135,7 +138,10 @@ def _read(file: Path, sandbox: Sandbox | None) -> str:
 
 
 def _json(finished: Finished) -> dict[str, Any]:
-    """A lakefile may print, so the answer is the last line."""
+    """Parse the last line of a command's output as JSON, or raise `BuildError`.
+
+    Earlier lines are skipped because a lakefile may print.
+    """
     try:
         return dict(json.loads(finished.stdout.strip().rpartition("\n")[2]))
     except (ValueError, TypeError) as error:

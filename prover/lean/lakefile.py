@@ -9,7 +9,7 @@ from typing import Any
 Name = tuple[str, ...]
 Table = dict[str, Any]
 NAMES = ("lakefile.lean", "lakefile.toml")
-"""In Lake's order of preference."""
+"""The names that a lakefile may have, in Lake's order of preference."""
 MANIFEST = "lake-manifest.json"
 _OUTPUTS = {"leanLibDir": "lib/lean", "nativeLibDir": "lib", "irDir": "ir", "binDir": "bin"}
 
@@ -23,7 +23,7 @@ def split(name: str) -> Name:
 
 
 def target(name: Name) -> str:
-    """What Lake is told to build for a module."""
+    """The `lake build` target for a module."""
     return "+" + ".".join(f"«{part}»" for part in name)
 
 
@@ -31,7 +31,7 @@ def target(name: Name) -> str:
 class Module:
     name: Name
     options: dict[str, bool | int | str]
-    """Those passed to Lean with `-D`, which `lake setup-file` leaves out."""
+    """The options passed to Lean with `-D`, which `lake setup-file` leaves out."""
     package: str
     sources: Path
     """The folder that its name starts from, as the lakefile spells it."""

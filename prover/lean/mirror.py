@@ -14,8 +14,9 @@ _REWRITTEN = (".lean", ".ilean", ".c", ".json", ".trace")
 
 
 class Mirror:
-    """Paths keep their places relative to each other. Nothing outside `within` is read.
+    """A twin of some folders under `folder`, with paths in the same places relative to each other.
 
+    Nothing outside `within` is read.
     A `frozen` one keeps its compiled modules even if the originals are built again.
     """
 
@@ -34,14 +35,17 @@ class Mirror:
         return not self._copied.isdisjoint((path, *path.parents))
 
     def surround(self, root: Path) -> None:
-        """Link to the rest of the repository, for which lakefiles and `include_str` may reach."""
+        """Link to the rest of the repository, which lakefiles and `include_str` may read."""
         repository = next((above for above in root.parents if (above / ".git").exists()), root)
         for above in reversed(root.parents):
             if above.is_relative_to(self._within or repository):
                 self.link_entries(above)
 
     def follow(self, path: Path) -> Path | None:
-        """Resolve `path`, and make each link on the way lead to the twin of its target."""
+        """Resolve `path`, and make each link on the way lead to the twin of its target.
+
+        Returns None if `path` leads outside `within`.
+        """
         if not self._is_visible(Path(os.path.realpath(path))):
             return None
         here = Path(path.anchor)
@@ -55,7 +59,7 @@ class Mirror:
         return here
 
     def copy_outputs(self, path: Path) -> None:
-        """Copy what Lake writes to, wherever links lead."""
+        """Copy a file or folder that Lake writes to, following links."""
         real = self.follow(path)
         if real and real.is_file():
             self._copy_file(real, outputs=True)
@@ -85,7 +89,10 @@ class Mirror:
         link_entries(folder, self.twin(folder))
 
     def _copy_file(self, file: Path, *, outputs: bool) -> None:
-        """Lake may write a file in place, but it replaces compiled modules and programs."""
+        """Copy a file to its twin, or link to it if Lake would only ever replace it.
+
+        Lake may write a file in place, but it replaces compiled modules and programs.
+        """
         twin = self.twin(file)
         twin.unlink(missing_ok=True)
         large = file.stat().st_size >= _LARGE_BYTES and file.suffix not in _REWRITTEN
@@ -107,7 +114,7 @@ class Mirror:
 
 
 def make_folder(twin: Path) -> None:
-    """Make `twin` a real folder, opening up the links on the way to it."""
+    """Make `twin` a real folder, turning each link on the way into a folder of links."""
     if twin.is_dir() and twin.resolve() == twin:
         return
     for folder in (*reversed(twin.parents), twin):

@@ -33,13 +33,16 @@ class _Home:
 
 
 class Modules:
-    """All paths are resolved ones, but for those given to `load`."""
+    """The files of a run, with their Lake projects and the imports between them.
+
+    All paths are resolved, except those given to `load`.
+    """
 
     def __init__(self, *, sandbox: Sandbox | None = None) -> None:
         self.texts: dict[Path, str] = {}
         """The files that may be edited, as they were read."""
         self.unloadable: dict[Path, LemmabotError] = {}
-        """By the project's folder."""
+        """The error of each project that did not load, by the project's folder."""
         self._sandbox = sandbox
         self._within = sandbox.root.resolve() if sandbox else None
         self._projects: dict[Path, Project] = {}
@@ -54,7 +57,7 @@ class Modules:
         self._shadow: Shadow | None = None
         self._past: Shadow | None = None
         self._blocked: set[Path] = set()
-        """Projects in which imports did not build as they stand."""
+        """The folders of projects in which some file's imports did not build without edits."""
         self._building = asyncio.Lock()
 
     async def load(self, files: Iterable[Path], *, roots: Iterable[Path] = ()) -> None:
@@ -131,7 +134,10 @@ class Modules:
         return self._shadow.compiled if self._shadow else 0
 
     async def source(self, file: Path, *, shown: Path, edits: Edits) -> Source:
-        """How to run Lean on `file`, once its imports are built. `shown` is its name in reports."""
+        """Build the imports of `file` with `edits`, and return how to run Lean on it.
+
+        `shown` is its name in reports.
+        """
         if not (home := self._home(file)):
             return await Source.lone(shown, sandbox=self._sandbox)
         project, upstream = home.project, self.upstream(file)
@@ -147,12 +153,18 @@ class Modules:
             return await self._source_in(self._stage(upstream, edits), file, shown)
 
     async def remember(self, former: Mapping[Path, bytes | None]) -> None:
-        """Make, once, a twin of the projects in which these files are so, or are absent."""
+        """Make, once, a twin of the projects with the `former` contents of these files.
+
+        A file whose content is None is absent from the twin.
+        """
         async with self._building:
             self._past = self._past or Shadow(self._projects.values(), former)
 
     async def former_source(self, file: Path, *, was: Path) -> Source:
-        """How to run Lean, in the twin that `remember` made, on what `file` was and where."""
+        """Return how to run Lean on the former `file`, in the twin that `remember` made.
+
+        `was` is the path that the file had then.
+        """
         if not self._home(file):
             return await Source.lone(file, sandbox=self._sandbox)
         assert self._past
@@ -160,7 +172,7 @@ class Modules:
             return await self._source_in(self._past, file, file, was=None if was == file else was)
 
     async def building(self, sources: Collection[Path]) -> set[Path]:
-        """Those of `sources` that Lake builds as they stand."""
+        """Build the modules among `sources` without edits, and return those that succeed."""
         modules = set(filter(self.is_module, sources))
         failed = await self._failing(modules, None)
         return modules - failed.keys() - self.downstream(failed)
@@ -177,7 +189,7 @@ class Modules:
         return {file: error for file, error in failed.items() if not self._broken_before[file]}
 
     async def plan_build(self, root: Path) -> None:
-        """Raises `BuildError` if Lake cannot even plan the default build. Builds nothing."""
+        """Check that Lake can plan the default build, or raise `BuildError`. Builds nothing."""
         async with self._building:
             planned = await self._projects[root].runner.run("lake", "build", "--no-build")
         lines = (planned.stdout + planned.stderr).splitlines()
@@ -220,7 +232,10 @@ class Modules:
         return Source(path=shown, runner=runner.read_only(), module=name, setup=setup)
 
     async def _failing(self, targets: set[Path], edits: Edits | None) -> dict[Path, str]:
-        """Build in the shadow, or with no `edits` at all in the projects themselves."""
+        """Build `targets`, and return the error of each module that fails.
+
+        The build runs in the shadow, or in the projects themselves if `edits` is None.
+        """
         failed: dict[Path, str] = {}
         async with self._building:
             for project in self._projects.values():
@@ -243,7 +258,7 @@ class Modules:
         return failed
 
     async def _supply(self, project: Project, sources: Collection[Path]) -> None:
-        """Have the project build what it needs of its fetched packages, which a twin only reads."""
+        """Build in the project the fetched modules that `sources` need. A twin only reads them."""
         if not project.packages.is_dir():
             return
         files = {*sources, *self.upstream(*sources)}

@@ -50,7 +50,7 @@ class Finished:
     stdout: str
     stderr: str
     passed: str | None
-    """The limit that it was killed for."""
+    """The limit that it was killed for exceeding, or None."""
 
 
 class Child:
@@ -113,7 +113,7 @@ class Child:
         return total
 
     def last_words(self) -> str:
-        """Wait for its end, and say why it came."""
+        """Wait for the process to end, and return a message that says why it ended."""
         finished = self.finished.result()
         if finished.passed:
             return f"Lean was stopped at its limit of {finished.passed}."

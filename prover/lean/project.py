@@ -32,7 +32,7 @@ class Runner:
 
     @classmethod
     async def at(cls, folder: Path, *, sandbox: Sandbox | None = None) -> Self:
-        """With the toolchain that `folder` pins, which is installed if need be."""
+        """Make a runner with the toolchain that `folder` pins, installing that if need be."""
         lean = await toolchain.of_folder(folder, trusted=sandbox is None)
         return cls(toolchain=lean, bridge=await build.bridge(lean), folder=folder, sandbox=sandbox)
 
@@ -65,7 +65,10 @@ class Runner:
         return replace(self, sandbox=self.sandbox and self.sandbox.read_only())
 
     def session(self, setup: Json | None = None) -> Session:
-        """With the bridge, or else the language server. `setup` is as in `Source`."""
+        """Make a session on the bridge, or on the language server if the bridge is off.
+
+        `setup` is as in `Source`.
+        """
         if executable := self.bridge.executable:
             command = self.session_command([executable])
             return Session(Bridged(command, executable, self.bridge.off), self, setup or {})
@@ -74,7 +77,10 @@ class Runner:
         return Session(Plain(self._plain_lean, self.toolchain.version), self, setup or {})
 
     def session_command(self, argv: list[str | Path]) -> Command:
-        """A process that runs the user's code, with few of our variables and a cap on memory."""
+        """The command for a process that runs the user's code.
+
+        It gets few of our variables, and a cap on memory.
+        """
         inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         command = self._command(argv, inherited)
         return replace(command, limits=Limits(memory=command.limits.memory))
@@ -103,7 +109,7 @@ class Source:
     path: Path
     runner: Runner
     module: str = "_stdin"
-    """For a lone file, the name that `lean FILE` gives it."""
+    """The module's name. For a lone file, it is the name that `lean FILE` gives it."""
     setup: dict[str, Any] = field(default_factory=dict)
     """Options, plugins, libraries and import artifacts, as `lake setup-file` gives them."""
 
@@ -113,5 +119,5 @@ class Source:
         return cls(path=path, runner=runner.read_only())
 
     def session(self) -> Session:
-        """A new process, sandboxed if the run is."""
+        """Make a session with a process of its own, which is sandboxed if the run is."""
         return self.runner.session(self.setup)

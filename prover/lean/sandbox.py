@@ -29,15 +29,15 @@ class Sandbox:
     """The job's folder, which it can change. Its `.git` is hidden."""
     writable: tuple[Path, ...] = ()
     readable: tuple[Path, ...] = ()
-    """Seen read-only, inside `root` or outside."""
+    """Paths that are seen read-only, inside `root` or outside."""
     hidden: tuple[Path, ...] = ()
     network: bool = False
-    """Only for tools that we trust, never for a pull request's code."""
+    """Whether the network is open: only for tools we trust, never for a pull request's code."""
     limits: Limits = field(default_factory=lambda: Limits(seconds=3600, output=64 * 2**20))
-    """For each command. A bridge session has only the cap on memory."""
+    """The limits on each command. A bridge session has only the cap on memory."""
 
     def confine(self, command: Command, *, readable: Iterable[Path] = ()) -> Command:
-        """`command` as it runs inside. It sees its own variables, and paths keep their names."""
+        """Wrap `command` to run inside. It sees its own variables, and paths keep their names."""
         root = self.root.resolve()
         argv: list[str | Path] = [self.bwrap, "--unshare-all", "--cap-drop", "ALL"]
         if self.network:
@@ -67,13 +67,16 @@ class Sandbox:
         return replace(self, writable=(*self.writable, folder))
 
     def read_only(self) -> "Sandbox":
-        """The same view, in which nothing can be changed."""
+        """A sandbox that sees the same paths, and can change none of them."""
         readable = (self.root.resolve(), *self.writable, *self.readable)
         return replace(self, readable=readable, writable=())
 
 
 async def bubblewrap() -> Path:
-    """A `bwrap` that has been seen to work here: the system's, or else conda-forge's."""
+    """Find a `bwrap`, the system's or else conda-forge's, and check that it works here.
+
+    Raises `SandboxError` if it does not, or if this is not Linux.
+    """
     if sys.platform != "linux":
         raise SandboxError("The sandbox needs Linux.")
     # The system's comes first because Ubuntu's AppArmor rules let no other make namespaces.

@@ -39,18 +39,18 @@ class Server(LeanServer):
         return "", ""
 
     def kill(self) -> None:
-        """Safe from any thread: a request in flight then fails."""
+        """Kill the process, from any thread. A request in flight then fails."""
         self.child.kill()
 
     def close(self) -> str:
-        """End the process, and say why it ended if that was not our doing."""
+        """End the process, close its pipes, and return how it ended."""
         self.kill()
         last_words = self.child.last_words()
         self._pipes.close()
         return last_words
 
     def __del__(self) -> None:
-        """Sessions close their servers, and the guard process covers the rest."""
+        """Do nothing: sessions close their servers, and the guard process covers the rest."""
 
 
 class _Pipes:

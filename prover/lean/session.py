@@ -28,7 +28,10 @@ class Meter:
 
 meter: ContextVar[Meter | None] = ContextVar("meter", default=None)
 patient: ContextVar[bool] = ContextVar("patient", default=False)
-"""Such requests enter the queue one at a time, so that others never wait for more than one."""
+"""Whether requests made under it enter the queue one at a time.
+
+Other requests then never wait for more than one of them.
+"""
 
 
 class Backend(Protocol):

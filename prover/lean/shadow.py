@@ -49,7 +49,10 @@ _ABSOLUTE = re.compile(rb'"(/[^"\\]+)"')
 
 
 class Shadow:
-    """`instead` has the contents of files that are to differ, or None for those to be absent."""
+    """A twin of `projects` in a temporary folder.
+
+    `instead` has the contents of files that are to differ, or None for those to be absent.
+    """
 
     def __init__(
         self, projects: Collection[Project], instead: Mapping[Path, bytes | None] | None = None
@@ -96,7 +99,7 @@ class Shadow:
             twin.write_bytes(content)
 
     def reader(self, project: Project) -> Runner:
-        """Runs Lean against what was built here."""
+        """A runner whose Lean imports what was built here."""
         runner = project.runner
         variables = {
             name: os.pathsep.join(self._redirect(entry) for entry in value.split(os.pathsep))
@@ -106,7 +109,7 @@ class Shadow:
         return replace(runner, folder=self.twin(project.root), variables=variables, sandbox=sandbox)
 
     async def builder(self, project: Project) -> Runner:
-        """Runs a Lake that forgives sorries, and keeps what it builds out of the user's caches.
+        """A runner whose Lake forgives sorries, and keeps its builds out of the user's caches.
 
         Raises `BuildError` if that Lake would still write to the user's own build.
         """
@@ -173,7 +176,7 @@ class Shadow:
                     self.write(root / name, _ABSOLUTE.sub(reroute, twin.read_bytes()))
 
     def _lenient(self, toolchain: Toolchain) -> Path:
-        """The toolchain, with a `lean` that tries again without the warning about sorries."""
+        """Make a twin of the toolchain whose `lean` retries without the warning about sorries."""
         sysroot = self._folder / f"lean-{len(self._sysroots)}"
         (sysroot / "bin").mkdir(parents=True)
         places = {
@@ -194,6 +197,6 @@ def _outputs(project: Project) -> set[Path]:
 
 
 def _is_plain(project: Project) -> bool:
-    """Whether all of it builds into `.lake/build`, as Lake does unless told otherwise."""
+    """Whether the whole project builds into `.lake/build`, as Lake does unless told otherwise."""
     usual = [root / ".lake" / "build" for root in (*project.requires, project.root)]
     return all(any(map(folder.is_relative_to, usual)) for folder in _outputs(project))

@@ -59,7 +59,7 @@ def pinned(folder: Path) -> str:
 
 
 def installed(name: str) -> Toolchain | None:
-    """A release that is on PATH or in our cache. elan's own toolchains are left to elan."""
+    """The release `name` if it is on PATH or in our cache. elan's toolchains are left to elan."""
     if not (release := _RELEASE.fullmatch(name)):
         return None
     roots = [Path(lean).resolve().parent.parent] if (lean := shutil.which("lean")) else []
@@ -99,10 +99,11 @@ async def obtain(name: str = DEFAULT, *, trusted: bool = True) -> Toolchain:
 
 
 async def of_folder(folder: Path, *, trusted: bool = True) -> Toolchain:
-    """The toolchain that `folder` pins, unless Lake would throw a finished build away for it.
+    """Obtain the toolchain that `folder` pins.
 
-    Lake takes what another build of the same release compiled for stale, and conda-forge's Lean is
-    not the official build. A job's folder is not `trusted`, and its `.lake` is ours to replace.
+    Raises `InstallError` if Lake would throw a finished build away for that toolchain. Lake treats
+    what another build of the same release compiled as stale, and conda-forge's Lean is not the
+    official build. A job's folder is not `trusted`, and its `.lake` is ours to replace.
     """
     name, needs_cache = pinned(folder), _uses_mathlib(folder)
     if needs_cache and not (elan() or installed(name)):
@@ -122,7 +123,7 @@ async def of_folder(folder: Path, *, trusted: bool = True) -> Toolchain:
 
 
 def elan() -> str | None:
-    """On `PATH`, or where its installer puts it, which a service's `PATH` often lacks."""
+    """Find elan on `PATH`, or where its installer puts it, which a service's `PATH` often lacks."""
     home = os.environ.get("ELAN_HOME") or os.path.expanduser("~/.elan")
     return shutil.which("elan") or shutil.which("elan", path=os.path.join(home, "bin"))
 
@@ -136,21 +137,27 @@ async def _from_conda(name: str) -> Toolchain:
 
 
 def conda_version(name: str) -> str:
-    """What to ask conda-forge for, which has only final releases."""
+    """The version to ask conda-forge for to get the toolchain `name`.
+
+    Raises `InstallError` unless `name` is a final release, since conda-forge has no others.
+    """
     if not (release := _RELEASE.fullmatch(name)) or "-rc" in name:
         raise InstallError(f"{_NEEDS_ELAN.format(name)}.")
     return release[1]
 
 
 def _version(root: Path) -> str | None:
-    """Read from a header, which is quicker than starting Lean and cannot make elan download."""
+    """The version of the toolchain in `root`, or None if its `version.h` gives none.
+
+    Reading that header is quicker than starting Lean, and cannot make elan download.
+    """
     header = root / "include" / "lean" / "version.h"
     found = header.exists() and re.search(r'LEAN_VERSION_STRING "(.+)"', header.read_text())
     return found[1] if found else None
 
 
 def _uses_mathlib(folder: Path) -> bool:
-    """Going by the manifest or, before Lake has written one, by the lakefile."""
+    """Whether the project needs Mathlib, by its manifest or, before there is one, its lakefile."""
     if (manifest := folder / "lake-manifest.json").is_file():
         return bool(re.search(r'github\.com[/:][^/"]+/mathlib4', files.read(manifest)))
     config = lakefile.find(folder)
@@ -170,7 +177,7 @@ def _samples(folder: Path) -> list[Path]:
 
 
 def _builder(olean: Path) -> tuple[str, bytes]:
-    """The version and the commit of the Lean that wrote it, from its header."""
+    """The version and the commit of the Lean that wrote `olean`, read from its header."""
     with contextlib.suppress(OSError), olean.open("rb") as file:
         header = file.read(80)
         return header[7:40].rstrip(b"\0").decode("latin-1"), header[40:80]

@@ -36,7 +36,7 @@ class Kind(StrEnum):
     PREDICATE = "predicate"
     """An inductive predicate. `grind` takes cases on it and uses its constructors."""
     PRINCIPLE = "principle"
-    """Its conclusion is a motive, as `induction ... using` needs."""
+    """A theorem whose conclusion is a motive, as `induction ... using` needs."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,11 +45,11 @@ class Premise:
     spelling: str
     """How to write it at the goal."""
     own: bool
-    """It is from the goal's file or Lake package."""
+    """Whether it is from the goal's file or Lake package."""
     in_toolchain: bool
-    """It comes with Lean."""
+    """Whether it comes with Lean."""
     proved: bool
-    """It does not rest on a `sorry`."""
+    """Whether it rests on no `sorry`."""
     kind: Kind
     is_simp: bool
     is_grind: bool
@@ -63,7 +63,7 @@ class Example:
 
     name: str
     module: str | None
-    """`None` for the goal's own file."""
+    """Its module, or `None` for the goal's own file."""
     first_line: int
     last_line: int
 
@@ -73,7 +73,7 @@ class Call:
     """A call of a tactic, or with a `simp` or `grind` set, that does not come with Lean."""
 
     text: str
-    """As its author wrote it, so it may name hypotheses that the goal lacks."""
+    """The call as its author wrote it, so it may name hypotheses that the goal lacks."""
     name: str
     """The set, or the tactic's syntax kind."""
     is_set: bool
@@ -103,7 +103,7 @@ async def similar(checker: Checker, goal: str, *, count: int) -> list[Example]:
 
 
 async def own_tactics(checker: Checker, goal: str, *, count: int) -> list[Call]:
-    """What the proofs just above the goal, and those of similar theorems, call most."""
+    """The calls made most by the proofs just above the goal, and by those of similar theorems."""
     proofs = [asdict(example) for example in await similar(checker, goal, count=PROOFS_READ)]
     reply = await checker.ask("own_tactics", goal=goal, proofs=proofs, above=PROOFS_READ)
     votes: dict[Call, float] = defaultdict(float)
@@ -117,7 +117,10 @@ async def own_tactics(checker: Checker, goal: str, *, count: int) -> list[Call]:
 async def describe(
     checker: Checker, goal: str, site: str, names: list[str], *, count: int, usable: bool = True
 ) -> list[Premise]:
-    """The first `count` of `names` that can be written, and with `usable` unfolded, at the goal."""
+    """Describe the first `count` of `names` that can be written at the goal.
+
+    With `usable`, a definition must also be one that can be unfolded there.
+    """
     reply = await checker.ask(
         "premises",
         heartbeats=200_000,
@@ -154,5 +157,5 @@ async def _rank(checker: Checker, goal: str) -> tuple[Ranking, str] | None:
 
 
 def _with_spares(count: int) -> int:
-    """Some of the best names turn out to be private or hidden."""
+    """How many names to rank to get `count`, as some of the best turn out private or hidden."""
     return 3 * count + 32

@@ -23,13 +23,13 @@ def _format() -> bytes:
 
 
 def library(toolchain: Toolchain) -> Path:
-    """For the modules that come with Lean."""
+    """The folder for the tables of the modules that come with Lean."""
     identity = repr((toolchain, toolchain.lean.stat().st_mtime)).encode() + _format()
     return cache.folder() / "premises" / sha256(identity).hexdigest()[:16] / "library"
 
 
 def packages(toolchain: Toolchain) -> Path:
-    """For all other modules, outside the sandbox."""
+    """The folder for the tables of all other modules, if they are read outside the sandbox."""
     return library(toolchain).with_name("packages")
 
 

@@ -30,7 +30,10 @@ def _store(folder: Path) -> Store:
 
 
 def package_store(runner: Runner) -> Store:
-    """What is read in a sandbox may be made up, so it serves only that job and is never saved."""
+    """The store for the modules that do not come with Lean.
+
+    What is read in a sandbox may be made up, so it serves only that job and is never saved.
+    """
     if runner.sandbox:
         return _jobs.setdefault(runner.sandbox, Store(None))
     return _store(folders.packages(runner.toolchain))
@@ -63,7 +66,10 @@ class _Import:
 
 class Imports:
     def __init__(self, runner: Runner, listed: list[tuple[str, bool, str | None]], setup: Json):
-        """`listed` has each module, whether it is the user's, and no stamp if it is Lean's."""
+        """Set up the index of the `listed` modules, without reading any yet.
+
+        Each entry has a module, whether it is the user's, and its stamp, or None if it is Lean's.
+        """
         self._runner, self._artifacts = runner, setup.get("importArts", {})
         self._library = _store(folders.library(runner.toolchain))
         self._packages = package_store(runner)
@@ -80,7 +86,10 @@ class Imports:
         """When to look for more tables, or `None` if no more will come."""
 
     async def index(self, *, complete: bool = False) -> Index:
-        """Of the modules that are indexed by now. Only the first call waits a little for others."""
+        """The index of the modules that have been read by now, or with `complete` of all.
+
+        Without `complete`, only the first call waits a little for the others.
+        """
         async with self._lock:
             if shared := _indexes.get(self._identity):
                 self._index, self._imports = shared, []
@@ -108,7 +117,7 @@ class Imports:
             return self._index
 
     def _missing(self, store: Store) -> list[Key]:
-        """The user's modules first, and otherwise the nearest to the file."""
+        """The modules of `store` with no table yet: the user's first, then nearest to the file."""
         missing = [each for each in self._imports if each.store is store and each.table is None]
         missing.sort(key=lambda each: each.own)
         return [each.key for each in reversed(missing)]

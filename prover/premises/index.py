@@ -16,13 +16,16 @@ POSTINGS_READ = 150_000
 
 
 def union(*lists: NDArray[Integer]) -> NDArray[Integer]:
-    """As `np.union1d`, which takes several times as long and imports `numpy.ma`."""
+    """The distinct numbers in `lists`, in ascending order.
+
+    `np.union1d` takes several times as long and imports `numpy.ma`.
+    """
     numbers = np.sort(np.concatenate(lists))
     return numbers[_first_places(numbers)]
 
 
 def among(numbers: NDArray[Integer], chosen: NDArray[Integer]) -> NDArray[np.bool]:
-    """As `np.isin`, for `chosen` in ascending order."""
+    """Whether each of `numbers` is in `chosen`, as `np.isin`. `chosen` must be ascending."""
     if not len(chosen):
         return np.zeros(len(numbers), bool)
     return np.equal(chosen.take(np.searchsorted(chosen, numbers), mode="clip"), numbers)
@@ -40,7 +43,7 @@ class Tally:
     """A number for each of some keys, and zero for all others."""
 
     keys: Numbers
-    """Sorted, and each only once."""
+    """The keys, sorted and each only once."""
     values: Scores
 
     @classmethod
@@ -78,7 +81,7 @@ class Postings:
         self._starts = Tally(self.counts.keys, np.cumsum(self.counts.values) - self.counts.values)
 
     def rows(self, keys: Numbers) -> Rows:
-        """The rows of each key in turn."""
+        """The rows that have each of `keys`, joined in the order of `keys`."""
         starts, sizes = self._starts[keys].astype(np.intp), self.counts[keys].astype(np.intp)
         return self._rows[spans(starts, sizes)].astype(np.intp)
 
@@ -113,7 +116,10 @@ class Index:
         self._lengths = table.sizes(STATEMENT) + 2.0
 
     def related(self, features: Numbers, weights: Scores, count: int) -> Rows:
-        """The rows that share most with `features`, and those of which the most is shared."""
+        """The best `count` rows by each of two measures of what they share with `features`.
+
+        One favours the rows that share most, the other those of which the largest part is shared.
+        """
         sizes = self.features.counts[features]
         order = np.argsort(sizes, kind="stable")
         read = order[np.cumsum(sizes[order]) - sizes[order] < POSTINGS_READ]

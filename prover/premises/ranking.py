@@ -28,7 +28,10 @@ ACCEPTED = 12
 """How many lemmas the first round of the relevance filter passes on to the second."""
 
 SAME_STATEMENT = 4.0
-"""Not fitted: authors seldom state a theorem twice, but a subgoal may be one word for word."""
+"""The bonus for a constant that states the goal itself.
+
+It is not fitted: authors seldom state a theorem twice, but a subgoal may be one word for word.
+"""
 WEIGHTS = {
     "second round": 0.19,
     "pattern in claim": 0.14,
@@ -50,12 +53,12 @@ WEIGHTS = {
     "own function": -1.44,
     "predicate": -2.25,
 }
-"""From `python -m benchmarks.recall --fit`."""
+"""The weight of each signal, from `python -m benchmarks.recall --fit`."""
 
 
 @dataclass(frozen=True)
 class Query:
-    """Each list of features is in ascending order."""
+    """The features of a goal, and the facts above it. Each list of features is ascending."""
 
     statement: Numbers
     """The features of the goal and its hypotheses."""
@@ -71,7 +74,7 @@ def weigh(signals: dict[str, Scores]) -> Scores:
 
 
 class Ranking:
-    """The constants that have something to do with one goal, and what speaks for each.
+    """The constants that are related to one goal, and the evidence for each.
 
     `pool` holds the file's constants and then those imported ones that are worth a closer look.
     """
@@ -105,7 +108,10 @@ class Ranking:
         return [self.pool.names[row] for row in best(scores, count)]
 
     def similar(self, count: int) -> list[tuple[str, str | None, int, int]]:
-        """Theorems by name, module (`None` for the goal's file), first line and last line."""
+        """The `count` theorems that are most like the goal.
+
+        Each is a name, a module (`None` for the goal's file), a first line and a last line.
+        """
         found = []
         for row in best(self._nearness() * (self.pool.rows[:, ROLE] == Role.THEOREM), count):
             module = None
@@ -171,7 +177,7 @@ class Ranking:
         }
 
     def _by_use(self) -> dict[str, Scores]:
-        """Which proofs used each constant, and which of those named it."""
+        """The signals from which proofs used each constant, and which of those named it."""
         file, index, used = self.query.file, self.index, self.pool.rows[:, SYMBOL]
         named = used + np.uint32(1)
         recent = Tally.of(file.uses, 1 / (1 + self._ages()[file.owners(USES)] / 4))
@@ -201,7 +207,7 @@ class Ranking:
         return np.concatenate([np.ones(len(self.query.file)), self.index.own[self._imported]])
 
     def _cosines(self, table: Table, rarities: Scores) -> Scores:
-        """Between each statement and the goal."""
+        """The cosine similarity between each statement in `table` and the goal."""
         wanted, squares = self.query.statement, rarities**2
         shared = table.sums(STATEMENT, squares * among(table.statement, wanted))
         lengths = table.sums(STATEMENT, squares) * (self._rarity(wanted) ** 2).sum()
@@ -211,7 +217,7 @@ class Ranking:
         return self._similarity * (1 + 0.25 * self._own())
 
     def _vote(self) -> Tally:
-        """Each of the nearest proofs votes for what it used, the more the shorter it is."""
+        """Tally what the nearest proofs used. A nearer or shorter proof counts for more."""
         nearness = self._nearness() * (self.pool.sizes(USES) > 0)
         rows: Rows = best(nearness, NEIGHBOURS)
         near = self.pool.take(rows)

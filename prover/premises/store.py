@@ -27,7 +27,7 @@ HURRY_SECONDS = 3.0
 class Key(NamedTuple):
     module: str
     stamp: str
-    """Changes whenever the compiled module does."""
+    """A mark that changes whenever the compiled module does."""
 
 
 class Store:
@@ -39,14 +39,17 @@ class Store:
         self._claimed: set[Key] = set()
 
     def get(self, key: Key) -> Table | None:
-        """`None` if the module was never read, or its file is damaged."""
+        """The module's table, or `None` if the module was never read or its file is damaged."""
         if self._folder and key not in self._unsaved:
             with contextlib.suppress(OSError, ValueError):
                 return Table.from_bytes(self._file(self._folder, key).read_bytes())
         return self._unsaved.get(key)
 
     def put(self, key: Key, table: Table) -> None:
-        """Other processes see the whole file or none. If it cannot be written, memory serves."""
+        """Save the module's table, or keep it in memory if it cannot be written.
+
+        Other processes see the whole file or none.
+        """
         if self._folder:
             with contextlib.suppress(OSError):
                 self._folder.mkdir(parents=True, exist_ok=True)

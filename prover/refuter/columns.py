@@ -21,7 +21,7 @@ class Column:
 
     @property
     def fingerprint(self) -> tuple[int | None, ...]:
-        """The same for terms of one type that testing cannot tell apart."""
+        """A key that is the same for terms of one type that testing cannot tell apart."""
         return self.values
 
     @cached_property

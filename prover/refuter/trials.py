@@ -18,7 +18,7 @@ class Trial:
     """What testing showed about one goal. Values are Lean source, by variable name."""
 
     counterexample: dict[str, str] | None = None
-    """Empty, not None, for a false goal without variables."""
+    """An input on which the goal fails. Empty, not None, for a false goal without variables."""
     exact: bool = False
     """False if the counterexample rests on a sampled hypothesis or on `partial` code."""
     suspect: dict[str, str] | None = None
@@ -26,7 +26,7 @@ class Trial:
     passed: int = 0
     """Distinct inputs that met every hypothesis and on which the conclusion held."""
     nontrivial: int = 0
-    """Those with a list or tree of two or more parts, or else with a number above 1."""
+    """The passed inputs with a list or tree of two or more parts, or else with a number above 1."""
     unknown: int = 0
     rejected: int = 0
     observed: dict[str, str] = field(default_factory=dict)

@@ -18,7 +18,10 @@ from prover.lean.session import Json, switched_off
 
 
 class Plain:
-    """All that it holds is text, so nothing is lost with a process, and nothing is forgotten."""
+    """The `Backend` that works through Lean's language server instead of the bridge.
+
+    It holds only text, so nothing is lost when a process ends, and `forget` does nothing.
+    """
 
     def __init__(self, make_command: MakeCommand, version: str) -> None:
         self._lean = Lean(make_command)
@@ -96,7 +99,10 @@ class Plain:
         }
 
     def _hold_goals(self, file: File, piece: Piece, stem: str) -> list[list[str]]:
-        """The names of each hole's goals. Where a hole has several, each is stated by itself."""
+        """Hold the goals of each hole in `piece`, and return their names, hole by hole.
+
+        Where a hole has several goals, each is stated as a theorem of its own.
+        """
         names = []
         for number, hole in enumerate(file.holes[piece]):
             goals = [HeldGoal(file, piece, hole)]

@@ -18,7 +18,10 @@ _FORBIDDEN = ("set_option", "run_tac", "run_conv", "by_elab", "include_str", "un
 def check(
     lean: Lean, text: str, base: File, written: Sequence[range], seconds: float
 ) -> tuple[File, list[str]]:
-    """The edited file, and the declarations of `base` that are gone or mean something else."""
+    """Elaborate the edited `text`, and compare it with `base`.
+
+    Returns the edited file, and the declarations of `base` that are gone or mean something else.
+    """
     file = File(text, commands.split(text))
     added = {p for p in file.declarations if any(p.keyword.start in span for span in written)}
     kept = [piece for piece in file.declarations if piece not in added]
@@ -45,13 +48,16 @@ def check(
 
 
 def _identity(file: File, message: Message) -> Hashable:
-    """The server and `lean --json` lay out the later lines of one message differently."""
+    """A key that is the same for one message from the server and from `lean --json`.
+
+    It uses only the first line of the message, since they lay out later lines differently.
+    """
     start = file.text.rfind("\n", 0, message.start) + 1
     return file.text[start : message.start + 1], message.text.partition("\n")[0], message.kind
 
 
 def _trespasses(file: File, written: Sequence[range]) -> Iterator[Message]:
-    """Where the written text is more than proofs and private theorems."""
+    """Yield an error wherever the written text is more than proofs and private theorems."""
 
     def fault(token: Token, text: str) -> Message:
         return Message(token.start, token.end, "error", text)

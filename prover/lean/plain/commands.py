@@ -45,11 +45,11 @@ class Piece:
     name: str = ""
     """The full name that it declares, if one is written."""
     command: range = range(0)
-    """With any `mutual` block or `... in` around it."""
+    """The offsets of the whole command, with any `mutual` block or `... in` around it."""
     gap: int = 0
     """Where the command before it ends."""
     block: list["Piece"] = field(default_factory=list)
-    """All the pieces of that command."""
+    """All the pieces of the whole command, this one included."""
 
     @property
     def start(self) -> int:
@@ -108,7 +108,10 @@ class Piece:
 
 
 def split(text: str, starts: Set[int] = frozenset()) -> list[Piece]:
-    """The pieces above any `#exit`. Lean says that commands begin at the offsets `starts`."""
+    """Split `text` into pieces, up to and including any `#exit`.
+
+    `starts` has the offsets at which Lean says that commands begin.
+    """
     tokens = code(text)
     heads = [(_first_modifier(tokens, index), index) for index in _keywords(tokens, starts)]
     pieces = []
@@ -159,7 +162,7 @@ def _keywords(tokens: Sequence[Token], starts: Set[int]) -> Iterator[int]:
 
 
 def _is_tactic_prefix(tokens: Sequence[Token], index: int) -> bool:
-    """Whether an `open ... in` or `set_option ... in` stands before something but a command."""
+    """Whether the token starts an `open ... in` or `set_option ... in` that no command follows."""
     if tokens[index].text not in ("open", "set_option"):
         return False
     for later in range(index + 1, len(tokens) - 1):

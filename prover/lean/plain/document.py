@@ -67,7 +67,10 @@ def elaborate(lean: Lean, text: str, first_line: int, seconds: float) -> File:
 def naming(
     declarations: list[Piece], examples: set[int]
 ) -> tuple[list[tuple[Piece, str]], list[Edit]]:
-    """What to ask Lean about each declaration by, and the edits that name these `examples`."""
+    """Pair each declaration with the name by which to ask Lean about it.
+
+    Also returns the edits that give names to the `examples`, which are indices of `declarations`.
+    """
     named, edits = [], []
     for index, piece in enumerate(declarations):
         name = f"{EXAMPLE}_{index}" if index in examples else piece.name
@@ -115,7 +118,10 @@ def describe(file: File, piece: Piece) -> Json:
 
 
 def describe_work(file: File, piece: Piece, goals: list[list[str]], module: str) -> Json:
-    """What the search needs of an unfinished declaration, whose holes have these held `goals`."""
+    """The fields that the search needs of an unfinished declaration.
+
+    `goals` has the names of each hole's held goals.
+    """
     stated = set(words(file.about(piece).type))
     roots = [other for other in file.declarations if other.name in stated and other is not piece]
     described, below = [], file.reach(roots)
@@ -145,7 +151,7 @@ def _code_of(text: str) -> list[str]:
 
 
 def _command_starts(lean: Lean, text: str) -> set[int]:
-    """The first token of each command of several lines, and of the command after it."""
+    """The offsets at which each command of several lines, and the command after it, start."""
     regions = [r for r in lean.ask("textDocument/foldingRange") or () if r["kind"] == "region"]
     edges = sorted({line for r in regions for line in (r["startLine"] + 1, r["endLine"] + 2)})
     positions, starts = Positions(text), set()

@@ -9,7 +9,7 @@ from prover.lean.plain.messages import Message
 
 SORRY = "sorryAx"
 FOOT = "\n\nsection\n"
-"""Follows every text, so that its last command parses the same with and without questions."""
+"""Appended to every text, so that its last command parses the same with and without questions."""
 # One command each, since a Lean that lacks an option must still take the others.
 _PRINT_IN_FULL = "".join(
     f"set_option pp.{setting}\n"
@@ -27,7 +27,7 @@ _PROOF = "⋯"
 @dataclass(frozen=True)
 class Facts:
     axioms: frozenset[str] | None
-    """None if there is no such declaration."""
+    """The axioms that it rests on, or None if there is no such declaration."""
     type: str = ""
     value: str = ""
 
@@ -46,7 +46,10 @@ class Facts:
 
 
 class Questions:
-    """`text` is the file with the questions. Types are asked for from the piece `first` on."""
+    """The `#print` and `#check` commands that ask for the `Facts` of the `named` pieces.
+
+    `self.text` is the file with the questions. Types are asked for from the piece `first` on.
+    """
 
     def __init__(self, text: str, named: Sequence[tuple[Piece, str]], first: int) -> None:
         lines, size = [text, FOOT, _PRINT_IN_FULL], len(text + FOOT + _PRINT_IN_FULL)
@@ -85,7 +88,7 @@ class Questions:
 
 
 def axioms_in(answer: str) -> frozenset[str] | None:
-    """None unless this is an answer of `#print axioms`."""
+    """The axioms that an answer of `#print axioms` lists, or None if `answer` is no such answer."""
     lists = re.findall(r"depends on axioms: \[(.*?)\]", _PRIVATE.sub("", answer), re.DOTALL)
     if not lists and "does not depend on any axioms" not in answer:
         return None
@@ -95,7 +98,10 @@ def axioms_in(answer: str) -> frozenset[str] | None:
 
 
 def _same(old: str, new: str) -> bool:
-    """But for layout and proofs. A proof that is one name is printed, and a longer one is not."""
+    """Whether two printed terms are the same apart from layout and proofs.
+
+    Lean prints a proof that is one name, and elides a longer one.
+    """
     before, after = (re.findall(r"[()]|[^\s()]+", _AUXILIARY.sub("_", t)) for t in (old, new))
     return len(before) == len(after) and all(
         was in (now, _PROOF) for was, now in zip(before, after, strict=True)

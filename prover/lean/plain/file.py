@@ -96,9 +96,10 @@ class File:
         return self.text[piece.keyword.start : end].strip()
 
     def blame(self, proof: str, piece: Piece, *, guess: bool = True) -> list[Piece]:
-        """The declarations from which a `proof` in `piece` has got a `sorry`.
+        """The declarations that may have passed a `sorry` on to a `proof` in `piece`.
 
-        If it names none, they are by `guess` those that tactics can find by themselves.
+        These are the ones that it names. If it names none and `guess` is set, they are those that
+        tactics can find by themselves.
         """
         tainted = [p for p in self._tainted if p.start < piece.command.stop and p is not piece]
         named = set(self.mentioned(proof, above=piece))
@@ -128,7 +129,7 @@ class File:
 
     @cached_property
     def _tainted_below(self) -> dict[Piece, set[Piece]]:
-        """For each declaration with a `sorry` in or below it, the others that have passed it on."""
+        """For each declaration that rests on a `sorry`, the others that passed one on to it."""
         below: dict[Piece, set[Piece]] = defaultdict(set)
         for piece in self._tainted:
             text = f"{self.source(piece)}\n{self.about(piece).type}"

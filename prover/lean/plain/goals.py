@@ -13,7 +13,7 @@ from prover.lean.plain.messages import Message
 from prover.lean.plain.states import State, separate
 
 LATER = "_lemmabot_later"
-"""Closes the goals that an attempt is not about, so that any `sorryAx` is the attempt's own."""
+"""An axiom that closes the goals an attempt is not about, so that any `sorryAx` is its own."""
 SKIP = f"exact @{LATER} _"
 _LEMMA = "_lemmabot_lemma"
 _PREAMBLE = f"""axiom _root_.{LATER} {{p : Prop}} : p
@@ -26,7 +26,7 @@ _MAX_OVERHEAD = 200_000
 
 
 class Failed(Exception):
-    """Lean's error, or `timeout`."""
+    """An attempt failed. The message is Lean's error, `timeout`, or a reason of our own."""
 
 
 @dataclass(eq=False)
@@ -34,10 +34,10 @@ class HeldGoal:
     file: File
     piece: Piece
     hole: Hole | None
-    """None if it is stated as a theorem of its own, above `piece`."""
+    """The goal's hole, or None if the goal is stated as a theorem of its own, above `piece`."""
     signature: str = ""
     name: str = _LEMMA
-    """Of that theorem. Its namespace is open in it, as that of `piece` is in `piece`."""
+    """The name of that theorem. Its namespace is open in it, as that of `piece` is in `piece`."""
     renamed: tuple[str, ...] = ()
     """The names that `signature` gives to hypotheses which are hidden at the hole."""
     otherwise: "HeldGoal | None" = None
@@ -47,9 +47,9 @@ class HeldGoal:
     """The lemmas that `steps` use: signatures by name."""
     state: State | None = None
     axioms: frozenset[str] = frozenset()
-    """Those that the declaration has before any script is run on the goal."""
+    """The axioms that the declaration has before any script is run on the goal."""
     overhead: int = 400
-    """Heartbeats that are enough to get to it. Raised when they turn out not to be."""
+    """The heartbeats allowed for reaching the goal. Raised when they turn out to be too few."""
 
     @property
     def above(self) -> str:
@@ -69,9 +69,9 @@ class HeldGoal:
 @dataclass(frozen=True)
 class Answer:
     messages: list[Message]
-    """Those about the script, with offsets into it."""
+    """The messages about the script, with offsets into it."""
     errors: list[Message]
-    """All, wherever they are."""
+    """All errors, inside the script or not."""
     left: list[str]
     axioms: frozenset[str]
 
@@ -90,7 +90,10 @@ def attempt(
     seconds: float,
     lemmas: Mapping[str, str] | None = None,
 ) -> Answer:
-    """Run `script` on the goal, assuming `lemmas`: signatures by name. Raises `Failed` if late."""
+    """Run `script` on the goal, assuming `lemmas`, which are signatures by name.
+
+    Raises `Failed` if time runs out, or if the declaration is gone without an error.
+    """
     lemmas = {**goal.assumed, **(lemmas or {})}
     assumed = "".join(f"private axiom {name} {text}\n" for name, text in lemmas.items())
     steps = [*goal.steps, f"{_MARK}{script}{_MARK}", f"all_goals {_MARK}trace_state"]
@@ -143,7 +146,7 @@ def successors(goal: HeldGoal, script: str, answer: Answer) -> list[HeldGoal]:
 
 
 def _command(goal: HeldGoal, steps: Sequence[str]) -> tuple[str, str]:
-    """The goal's command with `steps` in its hole and no other hole left, and its name."""
+    """The goal's command with `steps` in its hole and no other hole left, and the declared name."""
     if not goal.hole:
         script = "\n".join(steps).replace("\n", "\n  ")
         full = f"{goal.piece.namespace}.{goal.name}".lstrip(".")

@@ -19,10 +19,10 @@ class Hole:
     end: int
     tactic: bool
     whole: bool
-    """It is all of a theorem's proof."""
+    """Whether the hole is all of a theorem's proof."""
     layout: Json
     states: list[str] = field(default_factory=list)
-    """Its goal, each time that it is run. Not asked for if it is `whole`."""
+    """The printed goal for each time that the hole is run. Not asked for if it is `whole`."""
     explicit: list[str] = field(default_factory=list)
     """The same goals with their implicit arguments."""
     data: bool = False
@@ -36,7 +36,10 @@ class Hole:
 
 
 def find(lean: Lean, piece: Piece, positions: Positions) -> Iterator[Hole]:
-    """The holes of a piece of the text that Lean elaborated last. Some may never be run."""
+    """Yield the holes of `piece`, including any that are never run.
+
+    `piece` must be from the text that Lean elaborated last.
+    """
     tokens = piece.tokens
     for index, token in enumerate(tokens):
         if token.text not in HOLES or is_quoted(tokens, index):
@@ -62,7 +65,10 @@ def find(lean: Lean, piece: Piece, positions: Positions) -> Iterator[Hole]:
 
 
 def _applied_to(lean: Lean, before: Token, positions: Positions) -> str | None:
-    """The goal of `apply sorry`, which a proof in the hole's place would not be told."""
+    """The target of the goal if the hole is in `apply sorry`, or else None.
+
+    A proof in the hole's place would not be told that target.
+    """
     if before.text != "apply":
         return None
     shown = lean.ask("$/lean/plainGoal", position=positions.protocol(before.start))
@@ -70,7 +76,10 @@ def _applied_to(lean: Lean, before: Token, positions: Positions) -> str | None:
 
 
 def _layout(tokens: Sequence[Token], first: int, last: int, tactic: bool) -> Json:
-    """Where this errs, the gate goes on to a spelling in brackets."""
+    """Guess from the tokens around a hole how a proof can be written in its place.
+
+    If the guess is wrong, the gate goes on to a spelling in brackets.
+    """
     before, after = tokens[first - 1].text, tokens[last + 1] if tokens[last + 1 :] else None
     closed = after is None or after.text in CLOSING or after.text == ","
     if not tactic:
@@ -82,7 +91,7 @@ def _layout(tokens: Sequence[Token], first: int, last: int, tactic: bool) -> Jso
 
 
 def _anchor(tokens: Sequence[Token], index: int) -> int:
-    """The start of the line's first step."""
+    """The offset of the first step on the line of the token at `index`."""
     first = index
     while first and not tokens[first].opens_line:
         first -= 1

@@ -22,7 +22,7 @@ LOAD_SECONDS = 1800
 _CANCEL_SECONDS = 1.0
 
 MakeCommand = Callable[[list[str | Path], Path, Mapping[str, str]], Command]
-"""How `lean` is run with these arguments, a folder that it may read, and these variables."""
+"""Makes the `lean` command from its arguments, a folder that it may read, and its variables."""
 
 
 class Lean:
@@ -38,7 +38,10 @@ class Lean:
         self._killed = False
 
     def elaborate(self, text: str, seconds: float) -> list[Message]:
-        """Raises `Interrupted` if the worker ends, or has not finished in time."""
+        """Have the worker elaborate `text`, and return Lean's messages.
+
+        Raises `Interrupted` if the worker ends, or has not finished in time.
+        """
         try:
             return self._running().elaborate(text, seconds)
         except TimeoutError:
@@ -65,7 +68,7 @@ class Lean:
         ]
 
     def ask(self, method: str, **params: Any) -> Any:
-        """A request of the protocol about the text that was elaborated last."""
+        """Send a protocol request about the text elaborated last, and return its result."""
         try:
             return self._running().ask(method, LOAD_SECONDS, **params)
         except TimeoutError:
@@ -144,7 +147,10 @@ class Lean:
         return self._folder(), file
 
     def _folder(self) -> Path:
-        """Holds a `lake` that repeats the setup to the worker, so that nothing is built again."""
+        """The scratch folder, which is made on first use.
+
+        It holds a `lake` that repeats the setup to the worker, so that nothing is built again.
+        """
         if not self._scratch:
             self._scratch = TemporaryDirectory(prefix="lemmabot-")
             folder = Path(self._scratch.name).resolve()
@@ -166,7 +172,10 @@ class Lean:
 
 
 def _comes_to_rest(child: Child) -> bool:
-    """Whether cancelled work stops. The kernel and compiled code never notice a cancellation."""
+    """Whether the process goes idle soon after its work was cancelled.
+
+    The kernel and compiled code never notice a cancellation.
+    """
     deadline, used = time.monotonic() + _CANCEL_SECONDS, child.cpu_seconds()
     while time.monotonic() < deadline:
         time.sleep(0.1)

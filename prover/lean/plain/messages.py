@@ -19,7 +19,10 @@ class Message:
 
     @property
     def kind(self) -> str:
-        """Read from the text, since the server gives no kinds and older Leans have none."""
+        """`hasSorry`, the option of the linter that gave the message, or else "".
+
+        It is read from the text, since the server gives no kinds and older Leans have none.
+        """
         if re.match(r"declaration uses ['`]sorry", self.text):
             return "hasSorry"
         linter = re.search(r"can be disabled with `set_option (linter\.\S+)", self.text)
@@ -27,7 +30,7 @@ class Message:
 
     @property
     def is_error(self) -> bool:
-        """`warningAsError` does not make a sorry or a lint count."""
+        """Whether it is an error, other than a sorry or a lint under `warningAsError`."""
         return self.severity == "error" and not self.kind
 
     def as_json(self, positions: Positions) -> Json:
@@ -46,7 +49,7 @@ def from_diagnostics(diagnostics: list[Json], text: str) -> list[Message]:
 
 
 def from_output(output: str, text: str) -> list[Message]:
-    """The lines that the file's own code printed are passed over."""
+    """Parse the messages of `lean --json`, skipping lines that the file's own code printed."""
     positions, messages = Positions(text), []
     for line in output.split("\n"):
         try:

@@ -120,7 +120,10 @@ def _is_recursive(piece: Piece) -> bool:
 
 
 def _fields(piece: Piece) -> dict[str, bool]:
-    """Those of a class, each with whether it states an equation. No hypothesis shows them."""
+    """The fields of a class, each with whether it states an equation.
+
+    No hypothesis shows them, so they are read from the declaration.
+    """
     fields, name = dict[str, bool](), ""
     for token in piece.body if piece.kind == "class" else ():
         if token.opens_line and token.kind == "word":
@@ -148,7 +151,7 @@ def _applications(shown: str, functions: Sequence[str]) -> Iterator[str]:
 
 
 def _theorems(goal: HeldGoal, reached: Sequence[Piece]) -> list[Piece]:
-    """Those about the goal's definitions: the proved ones first, then the nearest to it."""
+    """The theorems about the goal's definitions: proved ones first, then the nearest to it."""
     file, weights, ranked = goal.file, {p: 1 / (1 + n) for n, p in enumerate(reached)}, []
     for piece in file.declarations:
         usable = piece.kind in THEOREMS and _is_usable(piece, goal)
@@ -158,7 +161,7 @@ def _theorems(goal: HeldGoal, reached: Sequence[Piece]) -> list[Piece]:
 
 
 def _spell(name: str, goal: HeldGoal) -> str:
-    """Without the namespaces that are open at the goal, unless a local has that name."""
+    """`name` without the namespaces that are open at the goal, unless a local would hide it."""
     assert goal.state
     namespace = "" if name in goal.file.protected else goal.piece.namespace
     while namespace and not name.startswith(f"{namespace}."):

@@ -96,7 +96,7 @@ def _claim(tactics: Tactics, goal: HeldGoal, piece: Piece, text: str) -> Json:
 
 
 def _shape(signature: str) -> str:
-    """Equal for two statements that differ only in spacing, brackets and spelling."""
+    """A key that is equal for statements that differ only in spacing, brackets and spelling."""
     for plain, usual in _SPELLINGS.items():
         signature = signature.replace(plain, usual)
     return re.sub(r"[\s()]", "", signature)

@@ -32,7 +32,7 @@ _allowed: WeakKeyDictionary[Tactics, set[str]] = WeakKeyDictionary()
 
 @cache
 def listed_tactics() -> frozenset[str]:
-    """The list that the bridge's own screen keeps."""
+    """The tactics that a model may use, read from the list in the bridge's own screen."""
     source = (build.SOURCE / "Bridge" / "Model" / "Screen.lean").read_text("utf-8")
     listing = source.partition("def tactics :=")[2].partition("\n\n")[0]
     lines = (token.text[1:-1] for token in scan(listing) if token.kind == "string")
@@ -40,7 +40,7 @@ def listed_tactics() -> frozenset[str]:
 
 
 def refusal(tactics: Tactics, goal: HeldGoal, text: str) -> str | None:
-    """Why `text`, which has no comments, may not be elaborated, if there is a reason."""
+    """Why `text` may not be elaborated, or None if it may. `text` must have no comments."""
     if found := _DANGEROUS.search(text):
         return f"`{found[0]}` is not allowed"
     allowed = _allowed.setdefault(tactics, {*listed_tactics(), *_KEYWORDS})

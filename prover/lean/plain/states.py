@@ -23,7 +23,7 @@ class Local:
 @dataclass(frozen=True)
 class State:
     text: str
-    """Without its `case` line, and with the names that `renamed` gives."""
+    """The printed goal, without its `case` line and with the names that `renamed` gives."""
     locals: tuple[Local, ...]
     target: str
     renamed: tuple[str, ...]
@@ -31,7 +31,7 @@ class State:
 
     @classmethod
     def read(cls, shown: str, taken: Set[str] = frozenset()) -> "State":
-        """New names avoid those `taken`."""
+        """Parse a printed goal, and give its hidden hypotheses new names that are not `taken`."""
         shown = re.sub(r"\Acase .*\n", "", shown.strip())
         used, names = {*taken, *NAME.findall(_HIDDEN.sub("", shown))}, {}
         for name, rest in _entries(shown)[0]:
@@ -57,7 +57,10 @@ class State:
         return [local.name for local in self.locals if not (local.value or local.is_instance)]
 
     def signature(self) -> str:
-        """As it would follow a theorem's name. Lean may read it as another statement, or none."""
+        """The goal as the binders and type that follow a theorem's name.
+
+        Lean may read that text as another statement, or fail to read it.
+        """
         binders, lets = [], []
         for local in self.locals:
             if local.value:
@@ -70,12 +73,15 @@ class State:
 
 
 def separate(shown: str) -> list[str]:
-    """The goals in one message. Lean joins all that `trace_state` prints at one place."""
+    """Split a message into its goals. Lean joins all that `trace_state` prints at one place."""
     return re.findall(r"(?:^(?!⊢).+\n)*^⊢.*(?:\n .*)*", shown, re.MULTILINE)
 
 
 def _entries(text: str) -> tuple[list[tuple[str, str]], str]:
-    """Each local with what follows its colon, and the target. Only they start in column 0."""
+    """Split a goal into its locals, each with what follows its colon, and its target.
+
+    Only locals and the target start in column 0.
+    """
     *lines, target = re.split(r"\n(?=\S)", text)
     split = (re.split(r"\s:\s", line, maxsplit=1) for line in lines)
     entries = [(name, parts[-1]) for parts in split for name in parts[0].split()]
@@ -94,7 +100,7 @@ def _local(name: str, rest: str) -> Local:
 
 
 def _on_one_line(term: str) -> str:
-    """Unless its layout has a meaning."""
+    """Join the lines of `term`, or only indent them if its layout may have a meaning."""
     if "\n" in term.strip() and re.search(r'\b(?:match|do)\b|"', term):
         return "\n  " + term.strip("\n").replace("\n", "\n  ")
     return re.sub(r"\s*\n\s*", " ", term.strip())

@@ -86,7 +86,10 @@ class Tactics:
         return [script for script in scripts if self._parses[script]]
 
     def taken_by_grind(self, goal: HeldGoal, names: Sequence[str]) -> list[str]:
-        """Those of `names` that `grind` neither refuses nor has already. One bad one stops it."""
+        """Those of `names` that `grind` neither refuses nor has already.
+
+        Each is tried by itself, since one bad argument stops `grind`.
+        """
         known = self._for_grind.setdefault(goal.piece, {})
         if new := [name for name in names if name not in known]:
             said = self.below(goal, [f"example : True := by grind [{name}]\n" for name in new])
@@ -94,7 +97,7 @@ class Tactics:
         return [name for name in names if known[name]]
 
     def below(self, goal: HeldGoal, commands: list[str]) -> list[list[Message]]:
-        """What Lean says about each of these one-line commands, put above the goal's own."""
+        """Lean's messages for each of these one-line commands, put above the goal's command."""
         text = "".join(commands)
         said = self.lean.attempt(goal.above, text, 60)
         if said is None:
@@ -154,7 +157,7 @@ class Tactics:
     def _fewer_arguments(
         self, goal: HeldGoal, script: str, request: Json, lemmas: dict[str, str]
     ) -> str:
-        """A `grind` with a long list, cut down to what `grind?` says that it used."""
+        """Cut the long list of a `grind` script down to what `grind?` says that it used."""
         call = re.fullmatch(r"grind( .*?)? \[(.*,.*,.*)\]", script)
         if not call or lemmas:
             return script
@@ -169,7 +172,10 @@ class Tactics:
         return script
 
     def _quieten(self, goal: HeldGoal, script: str) -> str:
-        """A failing `grind` spends longer on its diagnostics than on its search."""
+        """Add `-verbose` to each `grind` in `script`, if this Lean takes that option.
+
+        A failing `grind` spends longer on its diagnostics than on its search.
+        """
         if "grind" not in script or _QUIET in script:
             return script
         if _QUIET not in self._parses:
@@ -183,7 +189,7 @@ class Tactics:
 
 
 def _tidied(script: str, messages: Iterable[Message]) -> str:
-    """With what `exact?` and its like found written in, and unused arguments dropped."""
+    """`script` with what `exact?` and its like found written in, and unused arguments dropped."""
     limit = len(script)
     for message in sorted(messages, key=lambda message: -message.start):
         before, after = script[: message.start], script[message.end :]

@@ -34,7 +34,10 @@ class Token(NamedTuple):
 
 
 def scan(text: str) -> Iterator[Token]:
-    """All of `text` but its white space. Symbols of a user's notation come a character each."""
+    """Yield the tokens of `text`, comments included.
+
+    White space is skipped. Symbols of a user's notation come a character each.
+    """
     end = line_start = 0
     opens_line = True
     while match := _TOKEN.search(text, end):
@@ -59,7 +62,7 @@ def words(text: str) -> list[str]:
 
 
 def outermost(tokens: Iterable[Token]) -> Iterator[Token]:
-    """Those that no bracket encloses."""
+    """Yield the tokens that no bracket encloses."""
     depth = 0
     for token in tokens:
         if token.text in CLOSING:
@@ -80,7 +83,10 @@ def _comment_end(text: str, start: int) -> int:
 
 
 class Positions:
-    """Between offsets, Lean's positions, and the protocol's, which count UTF-16 from line 0."""
+    """Converts between offsets in a text, Lean's positions and the protocol's.
+
+    The protocol counts lines from 0, and columns in UTF-16 units.
+    """
 
     def __init__(self, text: str) -> None:
         self._text = text

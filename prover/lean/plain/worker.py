@@ -23,8 +23,9 @@ _HEADER = re.compile(rb"Content-Length: (\d+)\r\n\r\n")
 
 
 class Worker:
-    """Lean reuses the commands that a text shares with the one before. Its imports cannot change.
+    """A `lean --worker` process that elaborates one text after another.
 
+    Lean reuses the commands that a text shares with the one before. Its imports cannot change.
     Methods raise `TimeoutError` when their seconds are up, and `Interrupted` if the process ends.
     """
 
@@ -91,7 +92,7 @@ class Worker:
             raise Interrupted(self.child.last_words()) from None
 
     def _receive(self, deadline: float) -> Json:
-        """What the user's code prints between two messages is passed over."""
+        """Read the next message, skipping what the user's code prints between messages."""
         while True:
             header = _HEADER.search(self._received)
             if header and len(self._received) >= (end := header.end() + int(header[1])):
