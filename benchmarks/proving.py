@@ -9,7 +9,7 @@ from benchmarks.timing import LEMMABOT, Bench, Row
 from prover.builtin.policy import Builtin
 from prover.document.elaborate import elaborate
 from prover.lean.project import Source
-from prover.search.policy import Proposal
+from prover.search.attempt import Proposal
 from prover.search.tree import Tree
 
 PROVE = (*LEMMABOT, "prove", "--json")

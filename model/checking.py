@@ -8,8 +8,8 @@ from model.history import History, Turn
 from model.parsing import Unusable
 from model.prompts import Mode, Remark
 from model.reading import Reading
+from prover.search.attempt import Attempt, Author, Proposal, Stage
 from prover.search.node import Node, State
-from prover.search.policy import Attempt, Author, Proposal, Stage
 from prover.search.script import call
 from prover.search.tree import MAX_OPEN_LEMMAS, Tree
 

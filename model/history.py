@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from model.context import Problem
 from model.prompts import Mode, Remark
+from prover.search.attempt import Stage
 from prover.search.node import Node, State, Step
-from prover.search.policy import Stage
 from prover.search.tree import Tree
 
 MAX_SHOWN = 4

@@ -4,8 +4,8 @@ from model import parsing, reading
 from model.checking import Exchange
 from model.parsing import Unusable
 from prover.builtin.invariants import offers
+from prover.search.attempt import Author, Stage
 from prover.search.node import Node
-from prover.search.policy import Author, Stage
 from prover.search.tree import Tree
 
 MAX_FACTS = 16

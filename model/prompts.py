@@ -11,7 +11,7 @@ from typing_extensions import TypedDict
 
 from model.context import Problem
 from prover.errors import InputError
-from prover.search.policy import Stage
+from prover.search.attempt import Stage
 from prover.search.proof import Lemma
 
 # Lean's symbols make for short tokens. An estimate that is too high only leaves room unused.

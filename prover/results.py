@@ -6,7 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, Self
 
-from prover.search.policy import Attempt
+from prover.search.attempt import Attempt
 from prover.search.proof import Proof
 
 

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, and_, exists, func, or_, select
 from sqlalchemy.orm import Session, undefer
 
 from prover.results import FileReport, Status
-from prover.search.policy import Stage
+from prover.search.attempt import Stage
 from store import sources, verdicts
 from store.columns import now
 from store.tables import Job, JobState, SourceFile, StoredAttempt, StoredProof, Verdict

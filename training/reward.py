@@ -9,9 +9,10 @@ from model.checking import Exchange
 from model.material import Stated
 from prover.builtin.policy import Builtin
 from prover.errors import LemmabotError
+from prover.search.attempt import Attempt
 from prover.search.engine import Search
 from prover.search.node import Node
-from prover.search.policy import Attempt, Policy
+from prover.search.policy import Policy
 from prover.search.tree import Tree
 from training.dataset import TrainingGoal
 from training.rebuild import Rebuilder

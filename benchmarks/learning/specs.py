@@ -5,8 +5,8 @@ import random
 from collections.abc import AsyncGenerator, Iterator
 from dataclasses import dataclass
 
+from prover.search.attempt import Proposal
 from prover.search.node import Node
-from prover.search.policy import Proposal
 from prover.search.proof import Lemma
 from prover.search.script import words
 from prover.search.tree import Tree

@@ -105,6 +105,30 @@ class Theorem:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Body:
+    """A function's body at one call: fixed parameters are the call's, the others variables."""
+
+    call: Term
+    parameters: tuple[Term | None, ...]
+    """One for each of the call's arguments; None where recursion never changes it."""
+    term: Term
+    promises: tuple[Term, ...] = ()
+    """What the changing parameters that are proofs say."""
+
+    @property
+    def general(self) -> Term:
+        """The call with a variable for each parameter that changes."""
+        pairs = zip(self.parameters, self.call.args, strict=True)
+        return self.call.having(*(parameter or given for parameter, given in pairs))
+
+    @property
+    def changing(self) -> list[Term]:
+        """The call's arguments for the parameters that change."""
+        pairs = zip(self.call.args, self.parameters, strict=True)
+        return [given for given, parameter in pairs if parameter]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Description:
     target: Term
     target_symbols: frozenset[str]

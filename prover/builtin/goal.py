@@ -3,11 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence, Set
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from prover.builtin.description import Catalogue, Definition, Description, Inductive, Local, Theorem
+from prover.builtin import reach
+from prover.builtin.description import (
+    Body,
+    Catalogue,
+    Definition,
+    Description,
+    Inductive,
+    Local,
+    Theorem,
+)
 from prover.builtin.library import facts
 from prover.builtin.library.available import Library
 from prover.builtin.library.stock import Stock
@@ -15,44 +23,19 @@ from prover.builtin.move import MOVES, Move, Phase
 from prover.builtin.terms import wire
 from prover.builtin.terms.term import Kind, Term, unique, unused
 from prover.refuter import Column
+from prover.search.attempt import Author, Proposal
 from prover.search.checker import Json, Outcome
 from prover.search.node import Node, State, Step
-from prover.search.policy import Author, Proposal
 from prover.search.proof import Lemma
 from prover.search.script import argument, call, split_call, without
 from prover.search.tree import Tree
 
 # How many definitions one tactic is told to unfold, the nearest first.
 MAX_UNFOLDED = 24
-MAX_LAYERS = 1
 MAX_THEOREMS = 24
-# The heartbeats of a first call of `grind`.
+# The heartbeats of a first call of `grind`, and what each of its arguments adds.
 SHORT = 900
 SETUP = 12
-
-
-@dataclass(frozen=True, kw_only=True)
-class Body:
-    """A function's body at one call: fixed parameters are the call's, the others variables."""
-
-    call: Term
-    parameters: tuple[Term | None, ...]
-    """One for each of the call's arguments; None where recursion never changes it."""
-    term: Term
-    promises: tuple[Term, ...] = ()
-    """What the changing parameters that are proofs say."""
-
-    @property
-    def general(self) -> Term:
-        """The call with a variable for each parameter that changes."""
-        pairs = zip(self.parameters, self.call.args, strict=True)
-        return self.call.having(*(parameter or given for parameter, given in pairs))
-
-    @property
-    def changing(self) -> list[Term]:
-        """The call's arguments for the parameters that change."""
-        pairs = zip(self.call.args, self.parameters, strict=True)
-        return [given for given, parameter in pairs if parameter]
 
 
 class Goal:
@@ -234,23 +217,8 @@ class Goal:
 
     @cached_property
     def _near(self) -> set[str]:
-        """The symbols that the goal leads to through at most `MAX_LAYERS` notions with theorems.
-
-        A project's proofs stay within a layer or two of its notions, and what lies deeper only
-        makes each tactic slow.
-        """
-        notions: dict[str, Definition | Inductive] = {r.name: r for r in self.relations}
-        notions |= self.definitions
-        layers = dict.fromkeys(self.stated, 0)
-        waiting = [name for name in layers if name in notions]
-        for name in waiting:
-            layer = layers[name] + self.has_theorems(notions[name])
-            for symbol in notions[name].symbols if layer <= MAX_LAYERS else ():
-                if layer < layers.get(symbol, MAX_LAYERS + 1):
-                    layers[symbol] = layer
-                    if symbol in notions:
-                        waiting.append(symbol)
-        return set(layers)
+        notions: list[Definition | Inductive] = [*self.relations, *self.definitions.values()]
+        return reach.near(self.stated, notions, self._covered)
 
     def grind(self, extra: Sequence[str] = (), options: str = "", *, folded: bool = False) -> str:
         """`grind` with the user's definitions, the library lemmas that it lacks, and `extra`.
@@ -269,11 +237,7 @@ class Goal:
         return call(f"grind {options}".strip(), lemmas)
 
     def _behind(self, symbols: Set[str]) -> set[str]:
-        found = set(symbols)
-        for definition in self.definitions.values():
-            if definition.name in found:
-                found.update(definition.symbols)
-        return found
+        return reach.behind(symbols, self.definitions.values())
 
     def _denies(self, relation: Inductive) -> bool:
         """Whether some hypothesis has the relation anywhere but as its own head."""

@@ -14,8 +14,8 @@ from prover.builtin.goal import Goal
 from prover.builtin.move import MOVES, Move, Phase, Rounds
 from prover.builtin.reading import read_goal
 from prover.errors import InputError
+from prover.search.attempt import Stage
 from prover.search.node import Node
-from prover.search.policy import Stage
 from prover.search.tree import Tree
 
 SURPRISE = "a move did not understand the goal"

@@ -5,8 +5,8 @@ from prover.builtin.goal import Goal
 from prover.builtin.library import relevance
 from prover.builtin.library.available import Library
 from prover.builtin.moves.guidance import hinted_first
+from prover.search.attempt import Author
 from prover.search.node import Node
-from prover.search.policy import Author
 from prover.search.tree import Tree
 
 

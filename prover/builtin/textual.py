@@ -9,10 +9,10 @@ from collections.abc import AsyncGenerator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from prover.search.attempt import Author, Proposal
 from prover.search.checker import Json
 from prover.search.hints import mention
 from prover.search.node import Node, State
-from prover.search.policy import Author, Proposal
 from prover.search.script import call, without, words
 from prover.search.tree import Tree
 
@@ -105,7 +105,7 @@ async def rounds(node: Node, tree: Tree, policy: Author) -> AsyncGenerator[float
             continue
         scripts.add(proposal.script)
         if cost:  # The proof most likely lies below a step that was taken, so other moves wait.
-            yield cost + WAIT_COST * any(step.alive for step in node.steps)
+            yield cost + (WAIT_COST if any(step.alive for step in node.steps) else 0)
         if node.state == State.OPEN:
             await _propose(node, tree, policy, proposal)
 
@@ -247,7 +247,7 @@ def _reshaping(goal: TextGoal) -> Iterator[Option]:
 
 def _analysis(goal: TextGoal) -> Iterator[Option]:
     """Induction and cases: on a derivation, on a function's call, and on a variable."""
-    again = 2.0 * goal.history.count("induction") + 0.6 * goal.is_folded
+    again = 2.0 * goal.history.count("induction") + (0.6 if goal.is_folded else 0)
     cases = goal.history.count("cases")
     relations, recursive = set(goal.listed("relations")), set(goal.listed("recursive_types"))
     derivations = [
@@ -257,7 +257,7 @@ def _analysis(goal: TextGoal) -> Iterator[Option]:
     ]
     # One about a compound term has the fewest cases.
     for rank, local in enumerate(sorted(derivations, key=lambda d: -len(d["type"]))[:MAX_CHOICES]):
-        cost = 0.08 + 0.2 * rank + 0.2 * cases + 0.1 * (not goal.history)
+        cost = 0.08 + 0.2 * rank + 0.2 * cases + (0 if goal.history else 0.1)
         yield _step(cost, f"cases {local['name']}", "cases", below=0.15)
     for local in [local for local in derivations if recursive & set(local["uses"])][:MAX_CHOICES]:
         yield _step(0.1 + again, _induction(goal, local), "induction", below=0)

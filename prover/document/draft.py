@@ -17,8 +17,9 @@ from prover.document.text import Lines, Patch
 from prover.errors import Interrupted, Stopped
 from prover.options import Options
 from prover.results import Edit
+from prover.search.attempt import Attempt
 from prover.search.engine import Search
-from prover.search.policy import Attempt, Policy
+from prover.search.policy import Policy
 from prover.search.proof import Proof
 
 T = TypeVar("T")

@@ -184,7 +184,8 @@ class Schedule:
             await lane.catch_up(task.declaration)
             left = min(left, self._deadline - time.monotonic())
         await task.work(lane, self.gate, 0 if replay else left, seconds_each=each)
-        task.turns += not replay
+        if not replay:
+            task.turns += 1
         task.can_replay = False
         if task.is_final:
             await self._finish(task)

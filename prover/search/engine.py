@@ -10,11 +10,12 @@ from functools import partial
 from prover.lean.session import Session, patient
 from prover.refuter import Trial
 from prover.search import agenda, progress, skeleton, statements
+from prover.search.attempt import Attempt
 from prover.search.checker import Checker
 from prover.search.forms import Forms
 from prover.search.hints import Hints
 from prover.search.node import Node, State
-from prover.search.policy import Attempt, Policy
+from prover.search.policy import Policy
 from prover.search.proof import Proof, Skeleton
 from prover.search.tree import TRIALS, Tree
 

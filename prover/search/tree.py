@@ -11,10 +11,10 @@ from typing import Any
 
 from prover.errors import LemmabotError
 from prover.lean.session import Session
+from prover.search.attempt import Attempt, Author, Proposal, Stage
 from prover.search.checker import Checker, Json, Outcome
 from prover.search.hints import Hints
 from prover.search.node import Case, Node, State, Step
-from prover.search.policy import Attempt, Author, Proposal, Stage
 from prover.search.proof import Helper, Lemma
 from prover.search.score import score
 from prover.search.script import rename, words

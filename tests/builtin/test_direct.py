@@ -8,8 +8,8 @@ from prover.builtin.library import facts, forms, instances, stock
 from prover.builtin.library.available import Library
 from prover.builtin.policy import Builtin
 from prover.document.elaborate import elaborate
+from prover.search.attempt import Proposal
 from prover.search.engine import Search
-from prover.search.policy import Proposal
 from prover.search.proof import Helper, Lemma
 from prover.search.script import without, words
 from prover.search.tree import Tree

@@ -2,7 +2,7 @@
 
 from prover.document.prove import prove_file
 from prover.options import Options
-from prover.search.policy import Proposal
+from prover.search.attempt import Proposal
 from prover.search.proof import Proof
 from tests.document.checks import by_name, lean, replay, statuses
 from tests.document.test_schedule import EASY, Scripted

@@ -9,8 +9,8 @@ from prover.document.elaborate import elaborate
 from prover.document.prove import prove_file
 from prover.options import Options
 from prover.run import Report, prove
+from prover.search.attempt import Proposal
 from prover.search.engine import Search
-from prover.search.policy import Proposal
 from prover.search.statements import idle_hypotheses, is_readable, with_plain_names
 from tests.document.checks import by_name, lean
 from tests.search.scripted import using

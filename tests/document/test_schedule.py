@@ -11,7 +11,7 @@ from prover.document.task import Task
 from prover.errors import InputError, Stopped
 from prover.options import Options
 from prover.results import Result, Started
-from prover.search.policy import Proposal
+from prover.search.attempt import Proposal
 from prover.search.proof import Lemma
 from tests.document.checks import by_name, lean, statuses
 

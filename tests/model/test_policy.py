@@ -5,8 +5,8 @@ import itertools
 import pytest
 
 from prover.builtin.policy import Builtin
+from prover.search.attempt import Proposal
 from prover.search.engine import Search
-from prover.search.policy import Proposal
 from tests.fake_vllm import FakeVllm, edit
 from tests.model.specs import DEFINITIONS, LISTS, LISTS_PROOF, SQUARE, SQUARE_PROOF
 

@@ -1,6 +1,6 @@
 """A policy that proposes what a test tells it to."""
 
-from prover.search.policy import Proposal
+from prover.search.attempt import Proposal
 from prover.search.proof import Lemma
 
 

@@ -1,8 +1,8 @@
 import time
 
 from prover.builtin.policy import Builtin
+from prover.search.attempt import Proposal
 from prover.search.engine import Search
-from prover.search.policy import Proposal
 from tests.search.scripted import Scripted, using
 
 SPEC = """

@@ -6,8 +6,8 @@ import pytest
 
 from cli.bench.quality import is_fragile
 from prover.search import calls
+from prover.search.attempt import Proposal
 from prover.search.forms import Forms
-from prover.search.policy import Proposal
 from prover.search.script import without, wrap
 from prover.search.tree import Tree
 from tests.document.checks import lean

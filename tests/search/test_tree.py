@@ -1,7 +1,7 @@
 import pytest
 
+from prover.search.attempt import Proposal
 from prover.search.node import State
-from prover.search.policy import Proposal
 from prover.search.score import score
 from prover.search.tree import Tree
 from tests.search.scripted import Scripted, using

@@ -4,7 +4,7 @@ import uuid
 from pathlib import Path
 
 from prover.results import Edit, FileReport, Result, Status
-from prover.search.policy import Attempt, Stage
+from prover.search.attempt import Attempt, Stage
 from prover.search.proof import Helper, Lemma, Proof
 from store import jobs
 from store.tables import StoredAttempt

@@ -79,7 +79,7 @@ def _burden(material: Material, guess: Term) -> float:
     foreign = cut and not is_claimed if material.by_index else by_index
     # An inner loop in an invariant would need an invariant of its own at every use.
     nested = any(iterates(term) and not term.free <= material.fixed for term in parts)
-    return 0.9 * foreign + 0.5 * guess.calls("Not") + 4 * nested
+    return (0.9 if foreign else 0) + (0.5 if guess.calls("Not") else 0) + (4 if nested else 0)
 
 
 def _bounds(material: Material) -> Iterator[Term]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from prover.builtin.goal import Body
+from prover.builtin.description import Body
 from prover.builtin.invariants.layout import Layout, tuple_of
 from prover.builtin.terms import build
 from prover.builtin.terms.build import call, length

@@ -103,7 +103,7 @@ def _stepping(goal: Goal) -> bool:
 
 def _delay(goal: Goal, found: list[Term]) -> float:
     """How much later than usual to start, where another goal is the better place."""
-    late = 0.5 * goal.depth + 6 * _stepping(goal)
+    late = 0.5 * goal.depth + (6 if _stepping(goal) else 0)
     parent = goal.node.parent
     tried_above = parent and any(step.move == find_invariant.name for step in parent.steps)
     if _apart(goal) or goal.node.is_lemma or tried_above:
@@ -113,7 +113,7 @@ def _delay(goal: Goal, found: list[Term]) -> float:
     # What a branch's condition says may be needed, so a loop in a branch waits for the split.
     outer = (term for term in goal.target.walk() if term.free <= goal.names)
     inside = {term for choice in outer for branch in _branches(choice) for term in branch.walk()}
-    return late + 2.5 * inside.issuperset(found)
+    return late + (2.5 if inside.issuperset(found) else 0)
 
 
 def _branches(term: Term) -> Iterable[Term]:

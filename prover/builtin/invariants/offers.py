@@ -12,8 +12,8 @@ from prover.builtin.invariants.samples import Samples
 from prover.builtin.reading import read_goal
 from prover.builtin.terms import build, wire
 from prover.builtin.terms.term import Term
+from prover.search.attempt import Author
 from prover.search.node import Node
-from prover.search.policy import Author
 from prover.search.script import bare
 from prover.search.tree import Tree
 

@@ -152,7 +152,7 @@ async def spell_out_short_list(goal: Goal) -> Rounds:
             yield 0
             [items] = await goal.arguments(*size.args)
             link = "" if size.args[0].is_var else f"{unused('h', goal.names)} : "
-            depth = bound.number + (claim.name != "LT.lt")
+            depth = bound.number if claim.calls("LT.lt") else bound.number + 1
             await goal.step(f"rcases {link}{bare(items)} with {_lengths(depth)}")
             return
 

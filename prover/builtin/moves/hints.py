@@ -48,7 +48,7 @@ async def instantiate(goal: Goal) -> Rounds:
         about_pairs = (
             any(len(terms) > 2 for _, terms in found) and "GetElem?.getElem!" in goal.stated
         )
-        yield goal.delay - 0.25 * about_pairs
+        yield goal.delay - (0.25 if about_pairs else 0)
         await _close_with(goal, found)
 
 

@@ -34,7 +34,7 @@ async def induct(goal: Goal) -> Rounds:
         return
     calls = goal.own_calls(goal.ground, recursive=True)[:MAX_CALLS]
     folds = [term for term in goal.ground if _list_of(term, goal)]
-    late = 3 * inductions + 0.8 * bool(goal.below(Phase.INVARIANT))
+    late = 3 * inductions + (0.8 if goal.below(Phase.INVARIANT) else 0)
     if goal.node.is_lemma:
         late = -0.5  # A lemma of ours was stated for this very induction.
     # With the user's theorems at hand, or in a monad, a conjecture is less likely to be needed.

@@ -134,7 +134,7 @@ async def view_as_numbers(goal: Goal) -> Rounds:
     """See characters and machine words as numbers."""
     if _may_change_view(goal):
         has_words = any(term.type.head in types.WORDS for term in goal.ground)
-        yield goal.delay - 0.45 * has_words
+        yield goal.delay - (0.45 if has_words else 0)
         script = await rewriting(goal, forms.NUMERIC, stock.NUMERIC)
         if has_words:
             script = script.replace("simp only", "simp", 1)  # It also computes the numerals.

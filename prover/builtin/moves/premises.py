@@ -99,11 +99,12 @@ async def own_tactics(goal: Goal) -> Rounds:
     """The project's own tactics and `simp` sets, as the proofs nearby call them."""
     if not goal.theorems:
         return
-    yield 0.5 * bool(goal.path)
+    late = 0.5 if goal.path else 0
+    yield late
     if __name__ not in goal.tree.memory:
         found = await premises.own_tactics(goal.tree.checker, goal.node.goal, count=MAX_TACTICS)
         goal.tree.memory[__name__] = found
     for rank, used in enumerate(goal.tree.memory[__name__]):
         if rank:
-            yield 0.5 * bool(goal.path) + 0.15 * rank
+            yield late + 0.15 * rank
         await goal.step(used.text, safe=used.is_set, cost=0.3, heartbeats=6000)

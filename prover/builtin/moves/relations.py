@@ -56,8 +56,9 @@ async def invert(goal: Goal) -> Rounds:
             # Each inversion of a recursive predicate can bring a hypothesis that is like it again.
             if predicate.recursive and count > 1:
                 again = goal.move in takewhile(lambda done: done.phase != Phase.INDUCT, goal.path)
-                price += 0.3 * again + 0.02 * _is_premise(hypothesis, goal)
-            price += 0.15 * max(goal.path.count(goal.move) - 1, 0) * predicate.recursive
+                price += (0.3 if again else 0) + (0.02 if _is_premise(hypothesis, goal) else 0)
+            if predicate.recursive:
+                price += 0.15 * max(goal.path.count(goal.move) - 1, 0)
             options.append((price if count else -1, script))
     for rank, (price, script) in enumerate(sorted(options)[:MAX_CANDIDATES]):
         if price > 0.11 or rank:
@@ -84,7 +85,9 @@ async def rule_induction(goal: Goal) -> Rounds:
     for position, (hypothesis, predicate) in enumerate(found):
         fixed = [index for index in _indices(hypothesis, predicate) if not index.is_var]
         computed = goal.own_calls(fixed, recursive=True)
-        price = 0.15 * len(fixed) + 0.2 * position + 0.6 * (predicate.in_toolchain + len(computed))
+        price = 0.15 * len(fixed) + 0.2 * position + 0.6 * len(computed)
+        if predicate.in_toolchain:
+            price += 0.6
         priced.append((price, hypothesis, predicate))
     for price, hypothesis, predicate in sorted(priced, key=lambda option: option[0])[:3]:
         yield late + price

@@ -149,7 +149,8 @@ async def extensionality(goal: Goal) -> Rounds:
         await goal.step(f"funext {unused(type.name if type.name != '_' else 'x', goal.names)}")
     elif script := _EXTENSIONALITY.get(type.head):
         indexed = not goal.target_symbols.isdisjoint(_INDEXED)
-        yield (0.1 if indexed else 1) + bool(goal.own_calls(goal.target.walk(), recursive=True))
+        recurs = goal.own_calls(goal.target.walk(), recursive=True)
+        yield (0.1 if indexed else 1) + (1 if recurs else 0)
         await goal.step(script, cost=0.15 if indexed else 0.5)
     elif type.head in (*types.WORDS, "BitVec") or all(map(goal.is_constructed, goal.target.args)):
         return

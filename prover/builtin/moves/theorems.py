@@ -155,7 +155,7 @@ async def use_unproved_theorems(goal: Goal) -> Rounds:
         return
     if len(goal.path) > 1 and not goal.follows(Phase.INDUCT):
         return
-    yield 0.8 * bool(goal.path)
+    yield 0.8 if goal.path else 0
     rules = [theorem.name for theorem in unproved if theorem.rewrites]
     rules += [d.spelling for d in goal.unfoldable if d.name in goal.stated]
     await goal.close(call("simp_all", rules), heartbeats=SHORT)

@@ -37,10 +37,12 @@ async def give_witness(goal: Goal) -> Rounds:
         for text in await goal.arguments(*await _sift(goal, claim, candidates)):
             if text != "_" and proposed < MAX_PROPOSED:
                 script, cost = f"refine ⟨{bare(text)}, ?_⟩", 0.15 + 0.5 * proposed
-                proposed += await goal.step(script, cost=cost, safe=False)
+                if await goal.step(script, cost=cost, safe=False):
+                    proposed += 1
         if proposed >= MAX_PROPOSED:
             return
-        yield (1.55 if proposed else 0.05) + any(term.size > 3 for term in candidates) / 4
+        is_deep = any(term.size > 3 for term in candidates)
+        yield (1.55 if proposed else 0.05) + (0.25 if is_deep else 0)
 
 
 async def _sift(goal: Goal, claim: Term, candidates: Sequence[Term]) -> list[Term]:

@@ -55,7 +55,7 @@ class Term:
         return hash(self.key)
 
     def __repr__(self) -> str:
-        inner = [f"{self.kind} " * self.is_binder + self.name, *map(repr, self.args)]
+        inner = [f"{self.kind} {self.name}" if self.is_binder else self.name, *map(repr, self.args)]
         return f"({' '.join(inner).strip()})" if self.args else self.name
 
     @cached_property
