@@ -149,7 +149,7 @@ class Goal:
 
     @cached_property
     def proved_theorems(self) -> list[Theorem]:
-        """The best of them. `grind` gets the fields of a `Prop` structure by taking cases."""
+        """The best proved theorems, less fields of `Prop` structures, which cases bring out."""
         fields = {f"{r.spelling}.{field}" for r in self.relations for field in r.fields}
         usable = [t for t in self.theorems if t.proved and t.name not in fields]
         return usable[
@@ -375,7 +375,7 @@ class Goal:
 
 
 def _with_setup(heartbeats: int, script: str) -> int:
-    """`grind` chooses patterns for each of its arguments before it starts."""
+    """`heartbeats`, plus what `grind` needs to choose patterns for its arguments."""
     return heartbeats + (SETUP * script.count(", ") if "grind" in script else 0)
 
 

@@ -95,6 +95,12 @@ class Case:
     implicit: tuple[str, ...] = ()
     """Those of them that a constructor binds implicitly."""
 
+    @classmethod
+    def of(cls, held: dict[str, Any]) -> Case:
+        """Read it from the bridge's description of a goal."""
+        hidden, implicit = tuple(held["renamed"]), tuple(held.get("implicit", ()))
+        return cls(tag=held.get("tag", ""), hidden=hidden, implicit=implicit)
+
 
 @dataclass(eq=False, kw_only=True)
 class Step:

@@ -14,10 +14,10 @@ from dataclasses import replace
 from prover.errors import Interrupted
 from prover.search import calls
 from prover.search.checker import Checker, Json
-from prover.search.node import Node, State, Step
+from prover.search.node import Case, Node, State, Step
 from prover.search.script import words
 from prover.search.skeleton import Choices, proof_nodes
-from prover.search.tree import Tree, _case
+from prover.search.tree import Tree
 
 # The heartbeats of a script that was accepted before in much the same form, and of a mere guess.
 LIKELY = 10_000
@@ -205,7 +205,7 @@ class _Tidier:
             short=outcome.short,
             lemmas=self._named_lemmas(outcome.script),
             subgoals=subgoals,
-            cases=[_case(held) for held in outcome.goals],
+            cases=[Case.of(held) for held in outcome.goals],
             rests_on=outcome.rests_on,
         )
 

@@ -284,7 +284,7 @@ class Tree:
             score=score(node.footprint, footprints, valid=credible and not outcome.rests_on),
             lemmas=lemmas,
             subgoals=subgoals,
-            cases=[_case(held) for held in outcome.goals],
+            cases=[Case.of(held) for held in outcome.goals],
             rests_on=outcome.rests_on,
         )
 
@@ -359,8 +359,3 @@ class Tree:
             return
         for parent in node.parents:
             self._settle(parent)
-
-
-def _case(held: Json) -> Case:
-    hidden, implicit = tuple(held["renamed"]), tuple(held.get("implicit", ()))
-    return Case(tag=held.get("tag", ""), hidden=hidden, implicit=implicit)

@@ -141,7 +141,7 @@ def _from_claim(material: Material) -> Iterator[Term]:
 
 
 def _running_values(material: Material) -> Iterator[Term]:
-    """A state variable is what some term of the claim gives for the part done so far."""
+    """Guesses that a state variable is what a term of the claim gives for the part done."""
     tallies = []
     for term in unique(material.claim.walk()):
         loose = [v for v in free_variables(term) if v.name not in material.fixed]

@@ -39,7 +39,7 @@ def guesses(material: Material) -> Iterator[Term]:
 
 
 def wide_guesses(material: Material) -> Iterator[Term]:
-    """Between any two marks, and over pairs of positions."""
+    """Guesses about the places between any two marks, and about pairs of places."""
     marks = [v for v in material.values if v.type in NUMBERS] + list(material.counters)
     marks += [t.args[1] for t in material.body.walk() if t.calls(*WRITES)]
     marks = unique(mark for mark in marks if material.closed(mark))
@@ -91,7 +91,7 @@ def _spans(material: Material) -> Iterator[Span]:
 
 
 def _first_find(material: Material, v: Term, fact: Term) -> Iterator[Term]:
-    """An optional index is the first place, so far, where `fact` holds."""
+    """Guesses that an optional index is the first place, so far, where `fact` holds."""
     j, m = material.j, material.m
     if v.name in fact.free:
         return
@@ -114,7 +114,7 @@ def _about_element(material: Material, terms: Iterable[Term], y: Term) -> list[T
 
 
 def _filtered(material: Material, done: Term, y: Term, test: Term) -> Iterator[Term]:
-    """An accumulator is the elements that passed a test, or counts or adds them."""
+    """Guesses that an accumulator is the elements that passed a test, or their count or sum."""
     passes = build.function([y], call("Decidable.decide", test, type=BOOL))
     passed = call("List.filter", passes, done, type=done.type)
     for v in material.values:

@@ -8,7 +8,7 @@ from prover.builtin.terms.term import Kind, Term, unused, var
 
 
 def iterates(term: Term) -> bool:
-    """It is `List.foldl f init xs`, or `(forIn xs init f).run` for a list or a `while`."""
+    """Whether it is `List.foldl f init xs`, or `(forIn xs init f).run` for a list or `while`."""
     if term.calls("Id.run") and term.args and term.args[0].calls("ForIn.forIn"):
         source = term.args[0].args[0]
         return source.type.head == "List" or source.calls("Lean.Loop.mk")

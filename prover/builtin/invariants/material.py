@@ -41,7 +41,7 @@ class Material:
 
     @cached_property
     def by_index(self) -> bool:
-        """The claim speaks of elements by their places, not as members or of whole lists."""
+        """Whether the claim speaks of elements by their places, and not as members."""
         rest = self.claim.swap({self.result: ZERO})
         return any(term.calls(*LOOKUPS) and not self.closed(term) for term in rest.walk())
 
@@ -49,7 +49,7 @@ class Material:
         return term.free <= self.fixed | self.moving
 
     def plain(self, term: Term) -> bool:
-        """It does not run the loop again, on any input."""
+        """Whether the term is no proof, and does not run the loop again on any input."""
         inner = self.result.args[0] if self.result.calls("Id.run") else self.result
         code = [argument for argument in inner.args if argument.kind == Kind.FUN]
         return not term.is_proof and not any(

@@ -92,7 +92,7 @@ def loops_in(goal: Goal, claim: Term) -> list[Term]:
 
 
 def _apart(goal: Goal) -> bool:
-    """The target's conjuncts are about different loops, so each is better proved alone."""
+    """Whether the target's conjuncts are about different loops."""
     found = {frozenset(loops_in(goal, part)) for part in goal.target.conjuncts()} - {frozenset()}
     return len(found) > 1 and not frozenset.intersection(*found)
 

@@ -78,7 +78,7 @@ def by_places(claim: Term) -> Term:
 
 
 def only_bounds(fact: Term) -> bool:
-    """It compares indices and sizes, and says nothing of what stands there."""
+    """Whether it only compares indices and sizes, and says nothing of the elements."""
     sizes = ("Array.size", "List.length", "String.toList", "String.length")
     arithmetic = ("HAdd.hAdd", "HSub.hSub", "HDiv.hDiv", "Min.min", "Nat.min")
     plain = (*COMPARISONS, "Not", "And", "Or", *sizes, *arithmetic)

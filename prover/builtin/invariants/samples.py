@@ -195,7 +195,7 @@ class Samples:
 
 
 def _weaker(guess: Term, others: Container[Term]) -> bool:
-    """It is a comparison whose sharper form is among the `others`."""
+    """Whether it is a comparison whose sharper form is among the `others`."""
     sharper = {"LE.le": ("LT.lt", "Eq"), "GE.ge": ("Eq",)}.get(guess.head, ())
     return any(call(name, *guess.args) in others for name in sharper)
 

@@ -21,7 +21,7 @@ class Source:
 
 
 def atoms(subject: Subject) -> list[Term]:
-    """An accumulator of the result's type is left out, and joined to what is found without it."""
+    """The terms to enumerate from. An accumulator of the result's type is joined on later."""
     found = list(sources(subject))
     terms = [source.items for source in found]
     joined = [v for v in subject.accumulators if v.type == subject.call.type]

@@ -47,7 +47,7 @@ async def generalise(goal: Goal) -> Rounds:
 
 
 def _abstract(goal: Goal, subject: Subject, found: Term, *, stuck: bool) -> Abstraction | None:
-    """Starting values become variables. In a stuck step, results that hypotheses mention do."""
+    """Which arguments become variables: starting values, or in a stuck step computed ones."""
     taken = set(goal.names | {term.name for term in goal.subterms() if term.is_binder})
     values = {}
     for parameter, value in (subject.arguments(found) or {}).items():

@@ -77,7 +77,7 @@ async def _theories(goal: Goal, calls: Sequence[Term]) -> dict[Theory, Term]:
 
 
 def _is_folded(goal: Goal) -> bool:
-    """The goal is about to be unfolded, which will show more of it."""
+    """Whether the goal is about to be unfolded, which will show more of it."""
     return (
         not goal.path
         and bool(goal.own_calls(goal.target.walk(), recursive=False))
@@ -165,7 +165,7 @@ def _hypotheses_at(found: Term, goal: Goal) -> Iterator[tuple[str, list[Term]]]:
 
 
 async def _simplify(goal: Goal, theories: Iterable[Theory]) -> bool:
-    """`simp` rewrites under quantifiers, where `grind` would have to guess the instances."""
+    """Close the goal by rewriting with the laws, which `simp` also does under quantifiers."""
     laws = [law for theory in theories for law in _usable(goal, theory.facts) if law.simplifies]
     rules = [law.node.name for law in laws] + goal.library.facts(_SPLITS, goal.symbols)
     script = f"{call('simp_all', rules)} <;> {goal.grind()}"
@@ -176,7 +176,7 @@ async def _simplify(goal: Goal, theories: Iterable[Theory]) -> bool:
 async def _close(
     goal: Goal, theories: Iterable[Theory], extra: Sequence[str], options: str, heartbeats: int
 ) -> bool:
-    """Only the laws that the proof turns out to use are left to be proved."""
+    """Close the goal by `grind` with the laws. Only those that it uses are left to be proved."""
     laws = [law for t in theories for law in _usable(goal, [*t.rewrites[:1], *t.facts])]
     script = goal.grind([*(law.node.name for law in laws), *extra], options)
     lemmas = [law.lemma for law in laws]

@@ -152,7 +152,7 @@ class Theory:
         return await equations.closed_forms(scope, self.subject, enumerator, view, given, starts)
 
     async def _enumerator(self, extra: frozenset[str]) -> tuple[Scope, Enumerator]:
-        """With a scope that gains no further variable, so that its inputs never change."""
+        """An enumerator, and its scope. That gains no variable, so its inputs never change."""
         if extra not in self._enumerators:
             goal, scope = self.scope.goal, copy(self.scope)
             leaves = atoms.atoms(self.subject) + [v for v in scope.variables if v.name in extra]

@@ -28,7 +28,7 @@ async def hinted_first(goal: Goal, theorems: list[Theorem]) -> list[Theorem]:
 
 
 async def _named(goal: Goal) -> _Named:
-    """Asked once for a search."""
+    """The theorems and definitions that the hints name. Lean is asked once a search."""
     tree = goal.tree
     if __name__ not in tree.memory:
         found = _Named()

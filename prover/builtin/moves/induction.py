@@ -46,7 +46,10 @@ async def induct(goal: Goal) -> Rounds:
         late -= 0.23
     if not goal.node.is_lemma and not any(_invites_induction(c, goal) for c in calls + folds):
         late += 0.6
-    yield late + (0 if calls or folds or goal.node.is_lemma else 0.6 if goal.theorems else 1.5)
+    if calls or folds or goal.node.is_lemma:
+        yield late
+    else:
+        yield late + (0.6 if goal.theorems else 1.5)
     changing = {fold: [a for a in fold.args if not a.is_function] for fold in folds}
     for found in calls:
         if body := await goal.body(found):
@@ -84,7 +87,7 @@ async def induct(goal: Goal) -> Rounds:
 
 
 def _invites_induction(found: Term, goal: Goal) -> bool:
-    """A call does if the target or an equation has it, and not on a constructor of the user's."""
+    """Whether the call is in the target or an equation, and not on one of the user's trees."""
     claims = [goal.target, *(h.type for h in goal.hypotheses if h.type.calls("Eq", "Ne"))]
     if not any(claim.contains(found) for claim in claims):
         return False
@@ -187,7 +190,7 @@ async def next_digit(goal: Goal) -> Rounds:
 
 @move(Phase.NORMALISE, cost=0.1, step_cost=0.05, wait=2.5)
 async def unattach(goal: Goal) -> Rounds:
-    """Lean states the hypothesis for a call on a `filter` with membership proofs: drop them."""
+    """Drop the membership proofs that Lean puts in the hypothesis for a call on a `filter`."""
     attached = [h.name for h in goal.hypotheses if "List.unattach" in h.symbols]
     if attached and _in_case(goal):
         yield 0
@@ -274,7 +277,7 @@ def generalizing(names: Iterable[str]) -> str:
 
 
 def _is_ghost(name: str, moving: set[str], goal: Goal) -> bool:
-    """A variable that only the hypotheses have, where they tie it to one that changes."""
+    """Whether only the hypotheses have the variable, and they tie it to one that changes."""
     ties = (h.type.free for h in goal.hypotheses)
     return name not in goal.target.free and any(name in free and free & moving for free in ties)
 

@@ -108,7 +108,7 @@ def _denies_pair(claim: Term) -> bool:
 
 @move(Phase.SIMPLIFY, cost=0.6, at_leaves=True)
 async def simplify(goal: Goal) -> Rounds:
-    """`simp_all` knows far more lemmas than `grind`, which can often finish what it leaves."""
+    """Simplify with the user's definitions. `simp_all` knows far more lemmas than `grind`."""
     if goal.move in goal.path[:2]:
         return
     yield goal.delay

@@ -68,7 +68,7 @@ async def inherit_order(goal: Goal) -> Rounds:
 
 @move(Phase.APPLY, cost=0.15)
 async def order_as_pairwise(goal: Goal) -> Rounds:
-    """Order by places in a list that is built by recursion: induction prefers `Pairwise`."""
+    """Restate order by places as `Pairwise`, which suits induction, for a list that is built."""
     if not (compared := _compared(goal.target, goal)):
         return
     xs, sign = compared[0].args[0], compared[2]

@@ -28,7 +28,7 @@ async def selected(goal: Goal, count: int) -> list[Premise]:
 
 
 def _lateness(goal: Goal) -> float:
-    """Below a conjecture or an invariant, a goal seldom waits for a library lemma."""
+    """What premises cost more here. Below a conjecture or an invariant they seldom help."""
     conjectured = goal.depth or goal.below(Phase.INVARIANT, Phase.LAW)
     return goal.delay + (1.2 if conjectured else 0.3 * goal.below(Phase.INDUCT, Phase.CASES) ** 0.5)
 

@@ -21,7 +21,7 @@ async def rewrite(goal: Goal, scripts: Sequence[str], **options: float) -> bool:
 
 
 def _progresses(outcome: Outcome) -> bool:
-    """`simp only` can succeed although none of its rules fires."""
+    """Whether a rule fired. `simp only` can succeed although none does."""
     return not outcome.goals or "[" in outcome.script or outcome.script.startswith("unfold")
 
 

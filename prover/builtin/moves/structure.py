@@ -45,7 +45,10 @@ async def divide(goal: Goal) -> Rounds:
 
 
 def _eagerly(goal: Goal, move: Move) -> float:
-    """Among relations and theorems `grind` is slow, and other moves need the parts."""
+    """The discount that puts `move` before the closers, among relations and theorems.
+
+    There `grind` is slow, and other moves need the parts.
+    """
     return -move.cost - 0.005 if goal.path and (goal.relations or goal.proved_theorems) else 0
 
 

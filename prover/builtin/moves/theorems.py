@@ -50,7 +50,7 @@ def _proved(goal: Goal) -> list[str]:
 
 
 def _unproved(goal: Goal) -> list[str]:
-    """Those near the top of the ranking. Once they have given a proof, they are of no more use."""
+    """The best-ranked theorems that end in `sorry`, until the search has a conditional proof."""
     ranked = [] if goal.tree.root.conditional else goal.theorems[:MAX_UNPROVED]
     return [theorem.name for theorem in ranked if not theorem.proved]
 
@@ -61,7 +61,7 @@ def _constructors(goal: Goal) -> list[str]:
 
 
 async def _uses(goal: Goal) -> list[Use]:
-    """Asked once for all the moves here."""
+    """How the goal's theorems, constructors and hypotheses fit it. Lean is asked once a goal."""
     if __name__ not in goal.memory:
         general = [h.name for h in goal.hypotheses if h.type.kind == Kind.FORALL]
         general = general if goal.relations or goal.theorems else []
@@ -101,7 +101,10 @@ def consequences(uses: list[Use]) -> list[str]:
 
 @move(Phase.CLOSE, cost=-0.002)
 async def close_by_simp(goal: Goal) -> Rounds:
-    """A project's `simp` lemmas are written to finish its goals, and `simp` is quick to fail."""
+    """Close the goal by `simp_all`, with few and then more of its definitions.
+
+    A project's `simp` lemmas are written to finish its goals, and `simp` is quick to fail.
+    """
     if not goal.proved_theorems:
         return
     yield 0 if not goal.path or goal.follows(Phase.INDUCT, Phase.CASES, Phase.APPLY) else 0.15
@@ -147,7 +150,7 @@ def _turned(goal: Goal) -> list[Theorem]:
 
 @move(Phase.CLOSE, cost=0.5)
 async def use_unproved_theorems(goal: Goal) -> Rounds:
-    """Finds a proof that will do once the theorems above are proved."""
+    """Find a proof that will do once the theorems above are proved."""
     theorems = goal.theorems[:MAX_THEOREMS]
     names = _unproved(goal)
     unproved = [theorem for theorem in theorems if theorem.name in names]
@@ -173,7 +176,7 @@ async def apply_theorem(goal: Goal) -> Rounds:
 
 
 async def apply_backward(goal: Goal, uses: list[Use]) -> Rounds:
-    """The steps that leave the fewest goals first. One about the user's own notion is cheaper."""
+    """Apply each use to the target, those that leave the fewest goals first."""
     options = [(use.name, found) for use in uses for found in use.backward if "?_" in found]
     options.sort(key=lambda option: option[1].count("?_"))
     price = 0 if goal.target.head in goal.distances else 0.2
@@ -249,7 +252,7 @@ async def rewrite_by_theorem(goal: Goal) -> Rounds:
 
 
 async def rewrite_once(goal: Goal, uses: list[Use]) -> Rounds:
-    """From left to right first, and in the target before the hypotheses."""
+    """Rewrite with each use: from left to right first, and the target before hypotheses."""
     options = [(0.0, use.name, use.left) for use in uses if use.name not in goal.names]
     options += [(0.4, f"← {use.name}", use.right) for use in uses if use.name not in goal.names]
     priced = [

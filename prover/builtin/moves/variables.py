@@ -50,7 +50,7 @@ async def solve_for_index(goal: Goal) -> Rounds:
 
 @move(Phase.NORMALISE, cost=0.2, step_cost=0.05, wait=3)
 async def name_predecessor(goal: Goal) -> Rounds:
-    """In a product or a power, `i - 1` is beyond the ring solver until `i` is `m + 1`."""
+    """Write `i` as `m + 1` where a product or power has `i - 1`, which the ring solver lacks."""
     products = (t for t in goal.ground if t.calls("HMul.hMul", "HPow.hPow") and t.type == types.NAT)
     factors = (part for t in products for part in t.walk() if _is_predecessor(part))
     if (found := next(factors, None)) and not goal.own_calls(goal.target.walk(), recursive=True):
