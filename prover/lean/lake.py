@@ -49,7 +49,7 @@ class Project:
         variables = dict(line.partition("=")[::2] for line in loaded.stdout.splitlines())
         paths = {name: variables[name] for name in _SEARCH_PATHS if name in variables}
         try:
-            manifest = json.loads(_read(root / "lake-manifest.json", sandbox))
+            manifest = json.loads(_read(root / lakefile.MANIFEST, sandbox))
             packages = root / manifest.get("packagesDir", ".lake/packages")
             folders = [(root / p["dir"]).resolve() for p in manifest["packages"] if "dir" in p]
             requires = [

@@ -19,11 +19,6 @@ class Column:
     values: tuple[int | None, ...] = ()
     """A number itself, 1 or 0 for a proposition or Boolean, or else a hash. None is unknown."""
 
-    @property
-    def fingerprint(self) -> tuple[int | None, ...]:
-        """A key that is the same for terms of one type that testing cannot tell apart."""
-        return self.values
-
     @cached_property
     def holds(self) -> int:
         """A bit for each input on which it is true."""

@@ -1,6 +1,8 @@
 """The back end without the bridge, behind the same search and gate."""
 
+import os
 import random
+import tempfile
 from dataclasses import replace
 
 import pytest
@@ -8,10 +10,11 @@ import pytest
 from prover.document.elaborate import check, elaborate
 from prover.document.prove import prove_file
 from prover.document.text import Patch
-from prover.errors import InputError
+from prover.errors import BuildError, InputError
 from prover.lean import lake
 from prover.lean.build import Bridge
 from prover.lean.plain import commands, tokens
+from prover.lean.plain.lean import Lean
 from prover.lean.project import Source
 from prover.lean.sandbox import Sandbox
 from prover.options import Options
@@ -279,3 +282,14 @@ def test_any_text_is_split_into_pieces_that_follow_each_other():
         assert all(piece.keyword in piece.tokens and piece.locals is not None for piece in pieces)
         positions = tokens.Positions(text)
         assert all(positions.from_protocol(positions.protocol(o)) == o for o in offsets)
+
+
+@pytest.mark.parametrize("form", ["«{folder}».Made", "«..».«{relative}».Made"])
+def test_a_module_name_makes_no_file_outside_the_scratch_folder(tmp_path, form):
+    process = Lean(make_command=None)
+    relative = os.path.relpath(tmp_path, tempfile.gettempdir())
+    process.setup = {"name": form.format(folder=tmp_path, relative=relative)}
+    with pytest.raises(BuildError, match="out of its folder"):
+        process.place()
+    process.stop()
+    assert not list(tmp_path.iterdir())

@@ -18,12 +18,12 @@ async def evaluate(session, lean_file):
     return lambda *terms: refuter.evaluate(session, goal, terms, milliseconds=20_000)
 
 
-async def test_equal_terms_share_a_fingerprint(evaluate):
+async def test_equal_terms_have_the_same_values(evaluate):
     helper, library, other, twice, plain = await evaluate(
         "total xs acc", "acc + xs.sum", "xs.sum", "ys.reverse.reverse", "ys"
     )
-    assert helper.fingerprint == library.fingerprint != other.fingerprint
-    assert twice.fingerprint == plain.fingerprint
+    assert helper.values == library.values != other.values
+    assert twice.values == plain.values
     assert len(helper.values) == 64
 
 

@@ -11,7 +11,7 @@ from subprocess import PIPE
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from prover.errors import Interrupted
+from prover.errors import BuildError, Interrupted
 from prover.lean import lakefile
 from prover.lean.plain.messages import Message, from_output
 from prover.lean.plain.worker import Worker
@@ -136,12 +136,15 @@ class Lean:
     def place(self) -> tuple[Path, Path]:
         """A source root and a file, from which the worker gets the module name that a build has.
 
-        The names of instances depend on it.
+        The names of instances depend on it. Raises `BuildError` if the name, which the project
+        chooses, would put the file outside the scratch folder.
         """
         file, module = Path(self.path).resolve(), lakefile.split(self.setup.get("name", "_stdin"))
         if file.with_suffix("").parts[-len(module) :] == module:
             return file.parents[len(module) - 1], file
-        file = self._folder().joinpath(*module[:-1], f"{module[-1]}.lean")
+        file = self._folder().joinpath(*module[:-1], f"{module[-1]}.lean").resolve()
+        if not file.is_relative_to(self._folder()):
+            raise BuildError(f"The module name {self.setup['name']} is a path out of its folder.")
         file.parent.mkdir(parents=True, exist_ok=True)
         file.touch()
         return self._folder(), file
