@@ -34,3 +34,18 @@ async def test_every_spec_is_proved(path, lean_file):
 async def test_how_terms_print_does_not_matter(header, name, lean_file):
     report = await proved(lean_file, header + (HERE / "classics" / f"{name}.lean").read_text())
     assert "@Eq" not in report.after
+
+
+async def test_one_proof_takes_the_fold_rule_twice(lean_file):
+    text = """\
+def extremes (w : String) (ws : List String) : String × String :=
+  (ws.foldl (fun b s => if s.length < b.length then s else b) w,
+   ws.foldl (fun b s => if b.length < s.length then s else b) w)
+
+theorem extremes_bound (w : String) (ws : List String) :
+    (∀ s ∈ ws, (extremes w ws).1.length ≤ s.length) ∧
+    (∀ s ∈ ws, s.length ≤ (extremes w ws).2.length) := by
+  sorry
+"""
+    report = await proved(lean_file, text)
+    assert report.after.count("Array.foldl_induction") == 2

@@ -12,9 +12,10 @@ from prover.builtin.terms.wire import Binder, binders_for
 from prover.search.proof import Lemma
 from prover.search.script import bare, indent, rename, words
 
+# The holes have no names: Lean takes a name that a proof repeats for the same hole.
 _FOLD = """rw [← List.foldl_toArray] at {run}
-refine (?finish : _ → _) ({run} ▸ Array.foldl_induction (β := {type})
-{invariant} ?start (Fin.forall_iff.2 ?next))
+refine (?_ : _ → _) ({run} ▸ Array.foldl_induction (β := {type})
+{invariant} ?_ (Fin.forall_iff.2 ?_))
 all_goals clear {run}; try simp only [List.size_toArray, Fin.getElem_fin, List.getElem_toArray]"""
 
 
