@@ -153,5 +153,7 @@ def _cause(finished: Finished, *, about: str = "") -> str:
     unfolded = re.sub(r"\n +", " ", finished.stdout + finished.stderr)
     lines = unfolded.strip().splitlines() or ["it said nothing"]
     errors = [line.removeprefix("error: ") for line in lines if "error: " in line] or lines[-1:]
-    cause = next((error for error in errors if about in error), errors[0])
+    # `BA.lean` and `B/A.lean` mention `A.lean` too, but further from the start of the line.
+    mentions = [error for error in errors if about in error]
+    cause = min(mentions, key=lambda error: error.index(about), default=errors[0])
     return cause.replace(f"{os.getcwd()}{os.sep}", "")[:500]

@@ -1,0 +1,20 @@
+"""What Lake reports about a project."""
+
+from prover.lean import lake
+
+
+async def test_each_failing_module_gets_its_own_error(tmp_path):
+    names = {"BA": "first", "B.A": "second", "A": "third"}
+    roots = ", ".join(f'"{name}"' for name in names)
+    lakefile = f'name = "shop"\n\n[[lean_lib]]\nname = "Shop"\nroots = [{roots}]\n'
+    (tmp_path / "lakefile.toml").write_text(lakefile)
+    (tmp_path / "B").mkdir()
+    for name, unknown in names.items():
+        # The pause puts the error of `A` after those of the modules whose names end as its does.
+        pause = "#eval IO.sleep 2000\n" if name == "A" else ""
+        (tmp_path / f"{name.replace('.', '/')}.lean").write_text(f"{pause}#check {unknown}x\n")
+    project = await lake.Project.load(tmp_path)
+    errors = await lake.failing(project.runner, project.modules.values())
+    assert len(errors) == len(names)
+    for name, error in errors.items():
+        assert f"{names['.'.join(name)]}x" in error
