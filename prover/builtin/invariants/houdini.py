@@ -114,7 +114,9 @@ def _goals_of_facts(step: Step, invariant: list[Term]) -> list[tuple[Term, Node]
     by_lemma = step.script.startswith("refine")
     lists = [step] if by_lemma else []
     cases = zip(step.subgoals, step.cases, strict=True)
-    waiting = list(step.lemmas) if by_lemma else [n for n, case in cases if case.tag != "finish"]
+    # The goal that uses the invariant is `finish` in a loop rule, and the fold rule's first hole.
+    keeping = [node for node, case in cases if case.tag not in ("finish", "refine_1")]
+    waiting = list(step.lemmas) if by_lemma else keeping
     for node in waiting:
         if node.state != State.FALSE and node.steps:
             first = node.steps[0]
