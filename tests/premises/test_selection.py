@@ -157,6 +157,17 @@ theorem d (n : Nat) : n ≤ n + 4 := by later
     assert [call.text for call in calls] == ["crush", "crush_with (by simp)"]
 
 
+async def test_own_tactics_come_from_the_file_of_the_goal_when_another_has_the_same_names(goal_of):
+    text = """
+macro "{0}" : tactic => `(tactic| omega)
+theorem first (n : Nat) : n ≤ n + 1 := by {0}
+theorem second (n : Nat) : n ≤ n + 2 := sorry
+"""
+    held = {name: await goal_of(text.format(name)) for name in ("crush", "smash")}
+    for name, (checker, goal) in held.items():
+        assert [call.text for call in await premises.own_tactics(checker, goal, count=8)] == [name]
+
+
 async def test_a_goal_with_no_features_or_no_count_is_answered(goal_of):
     checker, goal = await goal_of("example (p : Prop) (h : p) : p := sorry")
     assert len(await select(checker, goal, 4)) <= 4

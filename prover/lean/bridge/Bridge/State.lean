@@ -14,6 +14,8 @@ namespace Bridge
 structure Site where
   env : Environment
   scope : Command.Scope
+  /-- The commands of its file, each with the namespace that it stands in. -/
+  commands : Thunk (Array (Name × Syntax))
 
 /-- A goal with all that is needed to run tactics on it. -/
 structure Goal where

@@ -13,8 +13,11 @@ private def messageJson (message : Message) : IO Json := do
     span: $span, severity: $(message.severity), kind: $(toString message.kind),
     text: $(← message.data.toString) }
 
-private def siteOf (state : Command.State) : Site :=
-  { env := Compat.privateView state.env, scope := state.scopes.head! }
+private def siteOf (file : Elaborated) (state : Command.State) : Site where
+  env := Compat.privateView state.env
+  scope := state.scopes.head!
+  commands := .mk fun _ => file.steps.map fun step =>
+    (step.before.scopes.head!.currNamespace, step.stx)
 
 /-- The section variables that Lean would add to a closed statement, as `omit` takes them. -/
 private def intruders (input : Parser.InputContext) (state : Command.State) :
@@ -35,7 +38,7 @@ private def intruders (input : Parser.InputContext) (state : Command.State) :
 /-- The statement as a goal at the end of the file, where a disproof has to check. -/
 private def statementGoal (file : Elaborated) (declaration : Declaration) (type : Expr) :
     IO (Option Goal) := do
-  let site := { siteOf file.last with env := declaration.env }
+  let site := { siteOf file file.last with env := declaration.env }
   let { opts := options, currNamespace, openDecls, .. } := site.scope
   let context : ContextInfo := { env := site.env, fileMap := default, options, ngen := {} }
   context.runMetaM {} do
@@ -79,7 +82,7 @@ private def holdGoals (file : Elaborated) (declaration : Declaration) (id : Stri
     let some first := uses[0]? | continue
     let mut distinct : Array Prepared := #[]
     for use in uses do
-      let prepared ← use.prepare (siteOf declaration.step.before) signature
+      let prepared ← use.prepare (siteOf file declaration.step.before) signature
       unless distinct.any (·.closed == prepared.closed) do distinct := distinct.push prepared
     let names ← distinct.mapIdxM fun index prepared => do
       goals.hold s!"{id}.{holes.size}.{index}" prepared.goal

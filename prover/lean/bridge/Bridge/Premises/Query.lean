@@ -44,7 +44,7 @@ def siteKey (goal : Goal) : String :=
 initialize fileFacts : IO.Ref (Std.HashMap UInt64 (Option Fact)) ← IO.mkRef {}
 
 private def factsAbove (goal : Goal) : IO (Array Fact) := do
-  let commands := Std.HashMap.ofList (← commandsAbove goal).toList
+  let commands := Std.HashMap.ofList (commandsAbove goal).toList
   (constantsAbove goal).filterMapM fun info => do
     let env := goal.site.env
     let key := digest env info

@@ -4,18 +4,16 @@ open Lean Parser
 
 namespace Bridge.Premises
 
-/-- The name that `step` declares, if `env` has it. -/
-private def declared? (env : Environment) (step : Document.Step) : Option Name := do
-  let id := (← step.stx.find? (·.isOfKind ``Command.declId))[0].getId
-  let name := if (`_root_).isPrefixOf id then id.replacePrefix `_root_ .anonymous
-    else step.before.scopes.head!.currNamespace ++ id
+/-- The name that `command` declares in the namespace `space`, if `env` has it. -/
+private def declared? (env : Environment) (space : Name) (command : Syntax) : Option Name := do
+  let id := (← command.find? (·.isOfKind ``Command.declId))[0].getId
+  let name := if (`_root_).isPrefixOf id then id.replacePrefix `_root_ .anonymous else space ++ id
   [name, mkPrivateName env name].find? env.contains
 
 /-- The commands of the file's declarations above the goal, from the top. -/
-def commandsAbove (goal : Goal) : IO (Array (Name × Syntax)) := do
-  let versions := (← Document.documents.get).valuesArray.map fun file =>
-    file.steps.filterMap fun step => (declared? goal.site.env step).map (·, step.stx)
-  return versions.foldl (fun most other => if most.size < other.size then other else most) #[]
+def commandsAbove (goal : Goal) : Array (Name × Syntax) :=
+  goal.site.commands.get.filterMap fun (space, command) =>
+    (declared? goal.site.env space command).map (·, command)
 
 /-- The lines of a module, or none if its source is not at hand. -/
 def sourceLines (module : Name) : IO (Array String) := do

@@ -56,7 +56,7 @@ def findOwnTactics : Handler := fun request => do
   let proofs : Array Json ← field request "proofs"
   let above : Nat ← field request "above"
   onGoal request fun goal => do
-    let inFile ← commandsAbove goal
+    let inFile := commandsAbove goal
     let named ← proofs.mapM fun proof =>
       match fieldD proof "module" (none : Option String) with
       | none => pure <| (inFile.find? (toString ·.1 == fieldD proof "name" "")).map (·.2)
