@@ -42,6 +42,12 @@ async def test_truth_values_show_implications_under_the_hypotheses(evaluate):
     assert weak.holds & strong.fails
 
 
+async def test_a_value_under_a_quantifier_is_computed_once(evaluate):
+    # One evaluation has the fuel for the sum, but not for a hundred of them.
+    [column] = await evaluate("∀ k < 100, k ≤ total (List.range 2000) acc")
+    assert column.holds == 2**64 - 1
+
+
 async def test_a_bad_term_costs_only_its_own_column(evaluate):
     ill_typed, unparsed, unknown, fine = await evaluate("xs + 1", "(xs", "secret", "acc")
     assert "instance" in ill_typed.error

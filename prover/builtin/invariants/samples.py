@@ -73,7 +73,9 @@ class Samples:
         self.goal = goal
         self.loop = loop
         self._next = {v: var(f"{v.name}'next", v.type) for v in [*loop.state, *loop.ghosts]}
-        self._ending = goal.target.swap({loop.result: loop.resumed})
+        # The claim may repeat the loop under quantifiers, so its result is computed beforehand.
+        self._result = var("loop'result", loop.result.type)
+        self._ending = goal.target.swap({loop.result: self._result})
         self._reaching: str | None = None
         self._type = tuple_of(loop.state).type
 
@@ -124,12 +126,14 @@ class Samples:
             for place, chosen in enumerate(choices):
                 value = build.choice(compare(picked, "=", number(place)), chosen, value)
             context.define({v: build.choice(is_past, then[v], value)})
-        context.define(self.loop.ghosts)
+        context.define({**self.loop.ghosts, self._result: self.loop.resumed})
         await self._extend(table, await self._with_next(context), MIXED_STATES)
 
     async def challenge(self, table: Table, invariant: Sequence[Fact]) -> bool:
         """Look among states made to meet `invariant` for ones that break it, and add them."""
-        held = await self._with_next(self._meeting([fact.term for fact in invariant]))
+        context = self._meeting([fact.term for fact in invariant])
+        context.define({self._result: self.loop.resumed})
+        held = await self._with_next(context)
         trial = Table([Fact(fact.term, fact.cost) for fact in invariant])
         await self._extend(trial, held, CHALLENGE_STATES)
         # A quantified hypothesis is only sampled, so a state may have met it by chance.

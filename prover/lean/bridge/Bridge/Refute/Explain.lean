@@ -11,11 +11,14 @@ def oneLine (e : Expr) (options : Options := {}) : MetaM String := do
 
 /-- The values that the quantifier `code` ranges over with its body's truth on each, and whether
 they are all that matter. For `∃`, the body is negated. -/
-def instancesOf (code : Code) (scope : List Value) : MetaM (List (Value × Truth) × Bool) := do
-  let (.every exact samples body) :=
-    (if let .not inner := code then inner else code) | return ([], false)
-  let (values, complete) ← run (domain · 0 scope exact samples)
-  return (← values.mapM fun value => return (value, ← body.truth (value :: scope)), complete)
+partial def instancesOf (code : Code) (scope : List Value) :
+    MetaM (List (Value × Truth) × Bool) := do
+  match code with
+  | .bind value rest => instancesOf rest ((← value.value scope).getD .stuck :: scope)
+  | .every exact samples body | .not (.every exact samples body) =>
+    let (values, complete) ← run (domain · 0 scope exact samples)
+    return (← values.mapM fun value => return (value, ← body.truth (value :: scope)), complete)
+  | _ => return ([], false)
 
 /-- The calls of the user's own functions in `e` that give data, the innermost first. -/
 partial def ownCalls (e : Expr) : MetaM (Array Expr) := do

@@ -111,6 +111,30 @@ private def quantifier (universal : Bool) (x body : Expr) : TranslateM Code := d
   let fixed := Code.const (.list (sample universal shape scope))
   return .every exact (edges ++ fixed :: others ++ nearby) inner
 
+/-- A largest value in `claim` that runs a loop or the user's code, and has no bound variable. -/
+private def constantPart? (claim : Expr) : MetaM (Option Expr) := do
+  let env ← getEnv
+  let computes (part : Expr) := part.isLambda || part.constName?.any fun name =>
+    isOwn env name && env.find? name matches some (.defnInfo _) && !env.isProjectionFn name
+  let found ← IO.mkRef none
+  claim.forEach' fun part => do
+    if (← found.get).isSome then return false
+    if part.hasLooseBVars || !part.isApp then return true
+    if (part.find? computes).isNone then return false
+    let type ← whnfR (← inferType part)
+    let kind ← Kind.ofType type
+    if kind == .irrelevant || (← isClass? type).isSome then return false
+    if kind == .claim || type.isForall then return true
+    found.set part
+    return false
+  found.get
+
+/-- Gives `k` the quantified `claim`, with what is the same for every value computed beforehand. -/
+private partial def hoist (claim : Expr) (k : Expr → TranslateM Code) : TranslateM Code := do
+  let some part ← constantPart? claim | k claim
+  share `shared (← inferType part) part fun x =>
+    if x == part then k claim else hoist (claim.replace fun e => if e == part then x else none) k
+
 /-- The code of a `Decidable` instance for `claim`, if there is a real one. -/
 private def decision? (claim : Expr) : TranslateM (Option Code) := do
   let some inst ← synthInstance? (mkApp (mkConst ``Decidable) claim) | return none
@@ -149,9 +173,9 @@ private def translateClaim (e : Expr) : TranslateM (Option Code) := do
   if let .forallE name type body _ := e then
     unless ← isProp e do return none
     return ← withLocalDeclD name type fun x => do
-      let body := body.instantiate1 x
-      if ← isProp type then return Code.implies (← translate type) (← translate body)
-      quantifier true x body
+      if ← isProp type then
+        return Code.implies (← translate type) (← translate (body.instantiate1 x))
+      hoist body fun body => quantifier true x (body.instantiate1 x)
   match_expr e with
   | True => return some (.const (.num 1))
   | False => return some (.const (.num 0))
@@ -166,9 +190,8 @@ private def translateClaim (e : Expr) : TranslateM (Option Code) := do
   | GT.gt type inst a b => translate (mkApp4 (.const ``LT.lt e.getAppFn.constLevels!) type inst b a)
   | Exists type predicate =>
     withLocalDeclD `x type fun x => do
-      let body := predicate.beta #[x]
-      if ← isProp type then return Code.and (← translate type) (← translate body)
-      return Code.not (← quantifier false x body)
+      if ← isProp type then return Code.and (← translate type) (← translate (predicate.beta #[x]))
+      hoist predicate fun predicate => return Code.not (← quantifier false x (predicate.beta #[x]))
   | _ =>
     let name := e.getAppFn.constName!
     if name == ``List.Pairwise || (← isNative e) then return none
