@@ -180,6 +180,15 @@ class Goal:
         """How many steps of `phases` led here."""
         return sum(move.phase in phases for move in self.path)
 
+    @cached_property
+    def proves_invariant(self) -> bool:
+        """Whether it is part of the proof that an invariant holds, or gives what is claimed."""
+        node = self.node
+        while node.parent and not node.is_lemma:
+            node = node.parent
+        stating = [MOVES[step.move] for step in node.parents if step.move in MOVES]
+        return any(move.phase == Phase.INVARIANT for move in [*self.path, *stating])
+
     @property
     def repeats(self) -> bool:
         """Whether the running move is the one that left this goal."""

@@ -36,6 +36,12 @@ async def test_how_terms_print_does_not_matter(header, name, lean_file):
     assert "@Eq" not in report.after
 
 
+@pytest.mark.parametrize("path", sorted(HERE.glob("moves/*.lean")), ids=lambda path: path.stem)
+async def test_a_spec_is_proved_with_the_move_that_it_is_named_after(path, lean_file):
+    [result] = (await proved(lean_file, path.read_text())).results
+    assert path.stem in result.trees[0]["proof_moves"]
+
+
 async def test_one_proof_takes_the_fold_rule_twice(lean_file):
     text = """\
 def extremes (w : String) (ws : List String) : String × String :=

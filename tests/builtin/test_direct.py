@@ -66,6 +66,7 @@ async def test_grind_takes_every_fact(tree):
 async def test_stock_lemmas_hold(tree):
     entries = (*stock.NORMAL, *stock.NUMERIC, *stock.FACTS, *stock.HALVED.values())
     entries += (*stock.LOOKUPS, *stock.BY_INDEX, stock.FIRST, stock.DISJOINT_BITS)
+    entries += (stock.SPLIT, stock.ASCII)
     for helper in {entry.helper for entry in entries}:
         node = await tree.state(helper.lemma)
         attempt = await tree.propose(node, Proposal(script=helper.script), policy=Builtin())

@@ -30,6 +30,7 @@ def stages(goal: Goal, loop: Loop) -> Iterator[dict[Term, float]]:
     )
     first |= _priced(material, _running_values(material), 1, per_symbol=0)
     idle = {v.name for v in material.values if v.type in NUMBERS and v not in material.counters}
+    idle -= {t.args[1].name for t in material.body.walk() if t.calls(*LOOKUPS) and t.args[1].is_var}
     for bound, cost in _priced(material, _bounds(material), 0.3, per_symbol=0.04).items():
         first[bound] = max(cost, 1.0) if bound.free & idle else cost
     yield first

@@ -72,7 +72,21 @@ def wide_guesses(material: Material) -> Iterator[Term]:
 
 def _everywhere(material: Material, spans: Iterable[Span]) -> Iterator[Term]:
     for span, fact in product(spans, unique(_pointwise(material))):
-        yield _for_all(material.j, span, fact)
+        yield _for_all(material.j, *_by_place(material.j, span, fact))
+
+
+def _by_place(j: Term, span: Span, fact: Term) -> tuple[Span, Term]:
+    """A fact about the places `first + j` as one about the places `j` from `first` on.
+
+    `grind` can match `a[j]` with any lookup, and `a[first + j]` only with a sum.
+    """
+    sums = (t for t in fact.walk() if t.calls("HAdd.hAdd") and t.args[1] == j)
+    place = next((t for t in sums if t.args[0].free and j.name not in t.args[0].free), None)
+    if place is None or j.name in fact.swap({place: ZERO}).free:
+        return span, fact
+    first = place.args[0]
+    moved = [c.having(*(a if a == j else build.plus(first, a) for a in c.args)) for c in span]
+    return [compare(first, "≤", j), *moved], fact.swap({place: j})
 
 
 def _for_all(position: Term, span: Span, fact: Term) -> Term:

@@ -1,10 +1,11 @@
 """Decides which loops of a goal get an invariant, and when."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from prover.builtin.goal import Goal
 from prover.builtin.invariants import houdini, iteration, loops
 from prover.builtin.invariants.layout import Layout
+from prover.builtin.invariants.parts import LOOKUPS
 from prover.builtin.move import Phase, Rounds, move
 from prover.builtin.moves.induction import are_free
 from prover.builtin.terms.term import Kind, Term, unique
@@ -54,13 +55,31 @@ async def read_loop(goal: Goal, term: Term) -> loops.Loop | None:
     return loops.from_recursion(body, goal.names) if body else None
 
 
-@move(Phase.APPLY, cost=1.5)
+@move(Phase.APPLY, cost=0.16, step_cost=0.05, wait=1.0, limit=1)
 async def revert_loop(goal: Goal) -> Rounds:
-    """Move a loop that only a hypothesis speaks of into the target."""
+    """Move into the target all that is claimed of a loop, since its invariant is guessed from that.
+
+    That is the hypotheses about it, and the variables that stand for any place in its result.
+    """
+    if _stepping(goal) or goal.proves_invariant:
+        return
+    found = loops_in(goal, goal.target)
     holders = [h.name for h in goal.hypotheses if loops_in(goal, h.type)]
-    if holders and not loops_in(goal, goal.target) and not _stepping(goal):
+    inputs = frozenset[str]().union(*(loop.free for loop in found))
+    lookups = (t for t in goal.target.walk() if t.calls(*LOOKUPS) and t.args[0] in found)
+    indices = {name for lookup in lookups for name in lookup.args[1].free} - inputs
+    places = [variable.name for variable in goal.variables if variable.name in indices]
+    if places and not goal.below(Phase.INTRODUCE, Phase.INDUCT) and any(map(_has_start, found)):
         yield 0
-        await goal.step(f"revert {' '.join(holders)}")
+        await goal.step(f"revert {' '.join([*places, *holders])}")
+    elif holders and not found:
+        yield 1.34
+        await goal.step(f"revert {' '.join(holders)}", cost=0.1, wait=0.1)
+
+
+def _has_start(loop: Term) -> bool:
+    """Whether it starts from given values, so that plain induction will not do."""
+    return iteration.iterates(loop) or not all(a.is_var or a.is_proof for a in loop.args)
 
 
 @move(Phase.NORMALISE, cost=0.15, step_cost=0.05, wait=1.5)
@@ -108,15 +127,24 @@ def _delay(goal: Goal, found: list[Term]) -> float:
     tried_above = parent and any(step.move == find_invariant.name for step in parent.steps)
     if _apart(goal) or goal.node.is_lemma or tried_above:
         late += 3
+    elif _is_inner(goal, found) or goal.path[:1] == [revert_loop]:
+        late -= 0.15
     elif goal.follows(Phase.INTRODUCE, Phase.SIMPLIFY, Phase.INDUCT):
         late += 1
     # What a branch's condition says may be needed, so a loop in a branch waits for the split.
-    outer = (term for term in goal.target.walk() if term.free <= goal.names)
-    inside = {term for choice in outer for branch in _branches(choice) for term in branch.walk()}
-    return late + (2.5 if inside.issuperset(found) else 0)
+    choices = [t for t in goal.target.walk() if _branches(t) and t.free <= goal.names]
+    inside = {term for choice in choices for branch in _branches(choice) for term in branch.walk()}
+    tested = {term for choice in choices for term in choice.args[0].walk()}
+    return late + (2.5 if (inside - tested).issuperset(found) else 0)
 
 
-def _branches(term: Term) -> Iterable[Term]:
+def _is_inner(goal: Goal, found: list[Term]) -> bool:
+    """Whether this is one part of what an outer loop's body must keep, and the body has a loop."""
+    is_part = goal.follows(Phase.DIVIDE) and not goal.target.calls("And")
+    return is_part and goal.proves_invariant and any(map(iteration.iterates, found))
+
+
+def _branches(term: Term) -> Sequence[Term]:
     if term.kind == Kind.MATCH:
         return term.alternatives
     return term.args[1:] if term.calls("ite", "dite") else ()

@@ -201,6 +201,12 @@ POINTWISE = [
     *_rules("List.length_reverse, Array.size_reverse, List.length_range, Array.size_range"),
 ]
 
+# The same where the index is known to be in bounds, which leaves no `Option` behind.
+IN_BOUNDS = _rules("""getElem!_pos, List.getD_eq_getElem?_getD, Array.getD_eq_getD_getElem?,
+    List.getElem?_eq_getElem, Array.getElem?_eq_getElem, Option.getD_some, List.getElem_map,
+    Array.getElem_map, List.getElem_mapIdx, Array.getElem_mapIdx, List.getElem_zipWith,
+    Array.getElem_zipWith, List.getElem_range, Array.getElem_range""")
+
 # Characters and machine words as numbers.
 NUMERIC = [
     *_rules("""Char.isAlphanum, Char.isAlpha, Char.isUpper, Char.isLower, Char.isDigit,
@@ -234,5 +240,5 @@ AS_BITS = [
     )
 ]
 
-_ALL = (*NORMAL, *BY_INDEX, *POINTWISE, *NUMERIC, *AS_BITS, *MONADS, *TRANSFORMERS)
+_ALL = (*NORMAL, *BY_INDEX, *POINTWISE, *IN_BOUNDS, *NUMERIC, *AS_BITS, *MONADS, *TRANSFORMERS)
 ENTRIES = [rule.text for rule in _ALL]

@@ -115,6 +115,12 @@ NORMAL = [
         for sequence, script in (("List", f"grind [{number}.default_eq_zero]"), ("Array", "rfl"))
     ),
     _stock(
+        """map_length (ss : List String) :
+    ss.map String.length = ss.map fun s => s.toList.length := by
+  simp [String.length_toList]""",
+        needs="List.map String.length",
+    ),
+    _stock(
         """length_filter_eq {α : Type _} [DecidableEq α] (xs : List α) (a : α) :
     (xs.filter fun x => x = a).length = xs.count a := by
   induction xs <;> grind""",
@@ -259,6 +265,25 @@ FIRST = _stock(
     (h : xs.find? p = some a) (sorted : xs.Pairwise r) : ∀ b ∈ xs, p b → a = b ∨ r a b := by
   induction sorted <;> grind""",
     needs="List.find?",
+)
+
+SPLIT = _stock(
+    """split_at {α : Type _} {xs : List α} {i : Nat} (h : i < xs.length) :
+    ∃ front x back, xs = front ++ x :: back ∧ i = front.length := by
+  exact ⟨xs.take i, xs[i], xs.drop (i + 1), by simp, by grind⟩""",
+    needs="List.length",
+)
+
+ASCII = _stock(
+    """forall_char {p : Char → Prop} (ascii : ∀ n < 128, p (Char.ofNat n))
+    (other : ∀ c : Char, 128 ≤ c.toNat → ¬c.isUpper → ¬c.isLower → ¬c.isAlpha → ¬c.isDigit → p c)
+    (c : Char) : p c := by
+  by_cases h : c.toNat < 128
+  · simpa using ascii _ h
+  · refine other c (by omega) ?_ ?_ ?_ ?_
+    all_goals simp [Char.isAlpha, Char.isUpper, Char.isLower, Char.isDigit, UInt32.le_iff_toNat_le]
+    all_goals omega""",
+    needs="Char",
 )
 
 HALVED = {type: _halved(type) for type in ("Nat", "Int")}

@@ -16,6 +16,8 @@ _COMPARISONS = (*build.COMPARISONS.values(), "Dvd.dvd")
 MAX_VALUES = 70_000
 # With more constructors than this, the cases are closed together, not as goals of their own.
 FEW_CONSTRUCTORS = 8
+# In a goal's memory: `grind` failed for want of lemmas, and not of time.
+_SATURATED = f"{__name__}.saturated"
 
 
 @move(Phase.CLOSE, cost=0)
@@ -34,19 +36,30 @@ async def close(goal: Goal) -> Rounds:
     if not goal.locals:
         await goal.close("decide", heartbeats=1000)
     script = goal.grind()
-    is_compound = goal.target.kind == Kind.FORALL or goal.target.calls("And", "Iff")
     # `grind` introduces by itself, so it will fare here as it did before an introduction.
     earlier = _error_before_introducing(goal, script)
     if "timeout" not in earlier:
         if earlier:
+            goal.memory[_SATURATED] = True
             yield 1.5
         elif goal.path and goal.grind_theorems:
             yield 0.5  # `grind_theorems` has the better call.
         await goal.close(script, heartbeats=SHORT if goal.path or goal.depth else 2 * SHORT)
         if not goal.ran_out:
+            goal.memory[_SATURATED] = True
             return
-    yield 1.0 if is_compound or goal.relations else 0.35
+    has_loop = not goal.target_symbols.isdisjoint(("List.foldl", "ForIn.forIn"))
+    if goal.proves_invariant and not has_loop and not goal.target.calls("And", "Exists"):
+        # Testing has found that the hypotheses suffice, so time is all that it lacks.
+        yield 0.25 if "Array.set!" in goal.target_symbols else 0.1
+    else:
+        yield 1.0 if _is_compound(goal.target) or goal.relations else 0.35
     await goal.close(script, heartbeats=5 * SHORT)
+    goal.memory[_SATURATED] = not goal.ran_out
+
+
+def _is_compound(claim: Term) -> bool:
+    return claim.kind == Kind.FORALL or claim.calls("And", "Iff")
 
 
 def _error_before_introducing(goal: Goal, script: str) -> str:
@@ -88,7 +101,11 @@ def _compares_numbers(goal: Goal) -> bool:
 @move(Phase.CLOSE, cost=0.4, at_leaves=True)
 async def grind_widely(goal: Goal) -> Rounds:
     """`grind` with lemmas that change the point of view, such as from members to indices."""
-    yield goal.delay
+    is_urgent = goal.proves_invariant and not _is_compound(goal.target)
+    if is_urgent:
+        yield -0.28
+    if not (is_urgent and goal.memory.get(_SATURATED)):
+        yield goal.delay
     wide = goal.library.facts(facts.WIDE, goal.symbols)
     if wide := wide + await goal.stocked(stock.FACTS, goal.symbols):
         await goal.close(goal.grind(wide), heartbeats=6000)
@@ -109,20 +126,6 @@ async def search_library(goal: Goal) -> Rounds:
         found = await goal.check("exact?", heartbeats=60_000)
         if not found.error and found.script != "exact?":
             await goal.close(found.script, heartbeats=60_000)
-
-
-@move(Phase.CLOSE, cost=0.3)
-async def grind_lookups(goal: Goal) -> Rounds:
-    """`grind` with `a[i]!` left whole. Unfolded, each instance of a hypothesis splits on bounds."""
-    general = [
-        h for h in goal.hypotheses if h.type.kind == Kind.FORALL or h.type.calls("And", "Not")
-    ]
-    if any("GetElem?.getElem!" in h.symbols for h in general):
-        yield goal.delay
-        lemmas = [d.spelling for d in goal.unfoldable if not d.reducible]
-        lemmas += await goal.stocked(stock.LOOKUPS, goal.stated)
-        lemmas += goal.library.facts(facts.SIZES, goal.stated)
-        await goal.close(call("grind (splits := 20) only", lemmas), heartbeats=15_000)
 
 
 @move(Phase.CLOSE, cost=0.9)

@@ -59,6 +59,9 @@ async def induct(goal: Goal) -> Rounds:
     lookups = (t for t in goal.subterms() if t.name.startswith("GetElem") and len(t.args) > 1)
     moving |= {name for t in lookups if t.args[0].free & moving for name in t.args[1].free}
     moving |= _threaded(goal, list(changing))
+    # A rule may need its premise at other values of all that the predicate relates.
+    if any(relation.recursive and goal.target.calls(relation.name) for relation in goal.relations):
+        moving |= goal.target.free
     plain = [c for c in calls if c in changing and are_free(changing[c], c)]
     # A call on another's result is about that one's recursion.
     plain.sort(key=lambda c: len(goal.own_calls(c.walk(), recursive=True)))
@@ -96,7 +99,9 @@ def _invites_induction(found: Term, goal: Goal) -> bool:
 
 
 def _list_of(term: Term, goal: Goal) -> Term | None:
-    """The list that a fold, or a loop in a monad other than `Id`, goes through."""
+    """The list that a fold, a total, or a loop in a monad other than `Id` goes through."""
+    if term.calls("List.sum") and term.args and term.args[0].calls("List.map"):
+        return term.args[0].args[-1]
     if term.calls(*FOLDS):
         return term.args[2] if len(term.args) == 3 else None
     place = _MONADIC_LOOPS.get(term.head, len(term.args))
@@ -163,7 +168,8 @@ def _ready(goal: Goal, claim: Term) -> list[str]:
 @move(Phase.NORMALISE, cost=0.2, step_cost=0.05)
 async def shift_positions(goal: Goal) -> Rounds:
     """In a step case, let position 0 go by itself, so that the rest line up with the hypothesis."""
-    if not _in_case(goal):
+    # Only a step to a constructor moves the positions. One from `i` to `i + 1` in a loop does not.
+    if not _in_case(goal) or goal.proves_invariant:
         return
     shifts = []
     if any(map(_seeks_number, goal.target.walk())):
@@ -172,7 +178,7 @@ async def shift_positions(goal: Goal) -> Rounds:
         shifts.append("← Nat.and_forall_add_one")
     for shift in shifts:
         yield 0
-        await goal.step(f"rw [{shift}]\n{call('simp_all', _POWERS)}")
+        await goal.step(f"rw [{shift}]\n{call('simp_all', _POWERS)}", heartbeats=2500)
     lookups = (t.args for t in goal.target.walk() if t.name.startswith("GetElem") and t.args[1:])
     indices = (index for whole, index, *_ in lookups if whole.calls("List.cons"))
     for index in [i.name for i in indices if i.is_var and i.name in goal.names][:1]:

@@ -13,6 +13,7 @@ from prover.builtin.terms.term import Kind, Term, outermost
 from prover.search.script import at, call
 
 _MONADIC = ("ForIn.forIn", "ForIn'.forIn'", "Bind.bind", "Pure.pure", "Functor.map")
+_MAPS = [f"{kind}.{name}" for kind in types.SEQUENCES for name in ("map", "mapIdx", "zipWith")]
 
 
 @move(Phase.NORMALISE, cost=0.1, step_cost=0.05, wait=2.5, eager=True)
@@ -129,6 +130,16 @@ async def view_pointwise(goal: Goal) -> Rounds:
         await rewrite(goal, [await rewriting(goal, forms.POINTWISE, [])])
 
 
+@move(Phase.NORMALISE, cost=0.15, step_cost=0.05, wait=0.6, limit=1)
+async def read_in_bounds(goal: Goal) -> Rounds:
+    """See an element of a mapped list, at an index within its bounds, as the function's value."""
+    lookups = (t for t in goal.target.walk() if _is_element_of_built(t, goal))
+    if any(t.args[0].calls(*_MAPS) and t.free <= goal.names for t in lookups):
+        yield 0
+        rules = [rule.text for rule in forms.IN_BOUNDS if goal.library.has(rule.text)]
+        await rewrite(goal, [call("simp (disch := grind) only", rules)])
+
+
 @move(Phase.NORMALISE, cost=0.7, step_cost=0.4, at_leaves=True)
 async def view_as_numbers(goal: Goal) -> Rounds:
     """See characters and machine words as numbers."""
@@ -156,7 +167,7 @@ async def view_by_counts(goal: Goal) -> Rounds:
     if goal.target.calls("List.Perm") and any(side.args for side in goal.target.args):
         # A function's law of permutation comes first, and may be proved in this way.
         calls = goal.own_calls(goal.target.walk(), recursive=True)
-        yield 0.4 + 2 * goal.delay if calls else 0
+        yield 0.4 + 2 * goal.delay if calls else -0.1
         where = [place for place, symbols in places(goal).items() if "List.Perm" in symbols]
         script = at("simp only [List.perm_iff_count]", where)
         lemmas = await goal.stocked(stock.FACTS, goal.symbols | {"List.count", "List.filter"})

@@ -76,7 +76,7 @@ def _is_premise(hypothesis: Local, goal: Goal) -> bool:
     return any(node is goal.node and hypothesis.name in case.hidden for node, case in cases)
 
 
-@move(Phase.INDUCT, cost=0.2, step_cost=0.2, wait=0.15, limit=2)
+@move(Phase.INDUCT, cost=0.16, step_cost=0.2, wait=0.15, limit=2)
 async def rule_induction(goal: Goal) -> Rounds:
     """Induction on a derivation, with its indices made variables and all else generalised."""
     found = [(h, p) for h, p in _derivations(goal) if p.recursive and len(p.group) == 1]

@@ -2,8 +2,9 @@
 
 from prover.builtin.goal import Goal
 from prover.builtin.move import Move, Phase, Rounds, move
-from prover.builtin.terms import types
+from prover.builtin.terms import build, types
 from prover.builtin.terms.term import Kind, Term, unused
+from prover.search.node import State
 
 _EXTENSIONALITY = {
     "List": "apply List.ext_getElem",
@@ -42,6 +43,27 @@ async def divide(goal: Goal) -> Rounds:
         yield _eagerly(goal, divide)
         lossless = bool(goal.relations)
         await goal.step("constructor", cost=0.1 if lossless else 0.3, wait=1 if lossless else 0.1)
+
+
+@move(Phase.DIVIDE, cost=0.45, step_cost=0.05, limit=1)
+async def assume_first_part(goal: Goal) -> Rounds:
+    """Prove the rest of a conjunction from its first part, once that is proved.
+
+    `grind` could prove that part again, but cannot think of a term which only it mentions.
+    """
+    if not goal.target.calls("And") or _introduction(goal):
+        return
+    first, rest = goal.target.args
+    known = {t for claim in (rest, *(h.type for h in goal.hypotheses)) for t in claim.walk()}
+    calls = (t for t in first.walk() if t.args and not t.is_claim and t.free <= goal.names)
+    if all(t in known or t.calls(*build.OPERATIONS.values()) for t in calls):
+        return
+    for cost in (0, 0.5):
+        yield cost
+        firsts = (step.subgoals[:1] for step in goal.node.steps if step.move == divide.name)
+        if any(part.state == State.PROVED for first in firsts for part in first):
+            await goal.step("refine (and_iff_left_of_imp ?_).2 ?_")
+            return
 
 
 def _eagerly(goal: Goal, move: Move) -> float:

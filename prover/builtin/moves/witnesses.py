@@ -22,7 +22,7 @@ async def give_witness(goal: Goal) -> Rounds:
     """Propose the simplest terms of which the claim holds on every input that was tried."""
     if not goal.target.calls("Exists") or (claim := goal.target.args[0]).kind != Kind.FUN:
         return
-    yield 0
+    yield -0.3 if goal.repeats else 0
     type = claim.args[0]
     if type.is_claim:
         await goal.step("refine ⟨?_, ?_⟩", cost=0.1)
