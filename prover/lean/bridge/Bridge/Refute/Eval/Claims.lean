@@ -81,6 +81,16 @@ private def sample (universal : Bool) (shape : Shape) (scope : Scope) : List Val
     else (((List.range (count / 2)).mapM fun _ => shape.random).run palette |>.run' 1).run
   shape.smallest count ++ extra
 
+/-- The lists and arrays of which `body` asks whether `x` is a member. -/
+private def holdersOf (x body : Expr) : MetaM (List Expr) := do
+  let found ← IO.mkRef []
+  body.forEach fun part => do
+    let_expr Membership.mem _ type _ items item := part | return
+    let isKnown := !items.hasLooseBVars && !items.containsFVar x.fvarId!
+    if item == x && isKnown && (type.isAppOf ``List || type.isAppOf ``Array) then
+      found.modify (items :: ·)
+  found.get
+
 /-- The code for `∀ x, body`, or for `∀ x, ¬ body` if not `universal`. -/
 private def quantifier (universal : Bool) (x body : Expr) : TranslateM Code := do
   let scope ← read
@@ -96,6 +106,7 @@ private def quantifier (universal : Bool) (x body : Expr) : TranslateM Code := d
   if exact.isEmpty && !shape.isSupported then return .stuck
   let alike ← scope.vars.filterM fun other => return (← inferType other) == type
   let others ← alike.mapM fun other => listOf <$> translate other
+  let members ← (← holdersOf x body).mapM translate
   let nearby := match shape.stored.form with
     | .nat => [Code.nearby false]
     | .int => [.nearby true]
@@ -109,7 +120,7 @@ private def quantifier (universal : Bool) (x body : Expr) : TranslateM Code := d
       let premises := natural ++ (← valid.toList.mapM translate)
       return premises.foldr .implies (if universal then claim else claim.not)
   let fixed := Code.const (.list (sample universal shape scope))
-  return .every exact (edges ++ fixed :: others ++ nearby) inner
+  return .every exact (edges ++ members ++ fixed :: others ++ nearby) inner
 
 /-- A largest value in `claim` that runs a loop or the user's code, and has no bound variable. -/
 private def constantPart? (claim : Expr) : MetaM (Option Expr) := do

@@ -66,6 +66,9 @@ partial def Shape.random (shape : Shape) : Gen Value := do
     if (← below 16) == 0 then return .ofFloat (← pick smallFloats.toArray)
     return .ofFloat (.ofInt (← integer) / (← pick #[1, 1, 2, 4]))
   | .below bound _ =>
+    -- Code on bytes tests for particular ones, which no random byte would be.
+    let named := palette.mentions.numbers.filter (· < bound)
+    if bound ≥ 256 && !named.isEmpty && (← below 12) < palette.borrowing then return .ofNat (← pick named)
     let anywhere := (← below (2 ^ 30)) * bound / 2 ^ 30
     let centre : Nat ← pick #[0, 0, bound / 2, anywhere]
     return .num ((centre + (← integer)) % bound)
