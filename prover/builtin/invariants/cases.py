@@ -43,20 +43,6 @@ async def read_range(goal: Goal) -> Rounds:
         await goal.step(call("simp only", [*lemmas, "Nat.one_mul", "List.take_length"]))
 
 
-@move(Phase.NORMALISE, cost=0.15, step_cost=0.15)
-async def peel_last_place(goal: Goal) -> Rounds:
-    """Part a claim about the places below `n + 1` into those below `n`, and `n`."""
-    bounds = (
-        t.args[1] for t in goal.target.walk() if t.calls("LT.lt") and not t.free <= goal.names
-    )
-    if not goal.repeats and any(_is_successor(bound) for bound in bounds):
-        yield 0
-        lemmas = ["← Nat.add_assoc", "Nat.forall_lt_succ_right", "Nat.exists_lt_succ_right"]
-        found = await goal.check(call("simp only", lemmas), heartbeats=2000, closes=False)
-        if "succ_right" in found.script:
-            await goal.step(found.script)
-
-
 @move(Phase.NORMALISE, cost=0.1, wait=1.0, limit=1)
 async def extend_prefix(goal: Goal) -> Rounds:
     """Show the part done after a step as the part done before it, and one more element."""

@@ -65,7 +65,9 @@ class Material:
         found = {}
         for position, (v, first) in enumerate(self.start.items()):
             counts = [update[position] == plus(v, ONE) for update in self.loop.updates]
-            leads = (v.name in indices or any(counts)) and not self.loop.cursors
+            # A match on it gives its predecessor another name.
+            names = {v.name, *(u[position].name for u in self.loop.updates if u[position].is_var)}
+            leads = (bool(names & indices) or any(counts)) and not self.loop.cursors
             if v.type == NAT and v in self.values and (leads or (counts and all(counts))):
                 found[v] = first
         for cursor in self.loop.cursors:
@@ -150,13 +152,14 @@ class Material:
     def restricted(self, claim: Term) -> Iterator[Term]:
         """A claim about all or some places, with one of them before, at or after a counter.
 
-        "At" is for a claim about several places, such as the two ends of a segment.
+        "At" and "anywhere else" are for a claim about several places, such as that of an order.
         """
         places, inner = quantified(claim, self.fixed | self.moving)
         for place, counter in product(places, self.counters):
             spans = [compare(place, sign, counter) for sign in "<≤"]
             spans.append(compare(counter, "≤", place))
             if len(places) > 1:
+                spans.append(compare(place, "≠", counter))
                 spans += [compare(end, "≤", plus(place, counter)) for end in self.ends[:1]]
                 others = [other for other in places if other != place]
                 yield _quantify(claim, others, inner.swap({place: counter}))

@@ -28,7 +28,8 @@ async def find_invariant(goal: Goal) -> Rounds:
         if loop := await read_loop(goal, term):
             searches.append(houdini.search(goal, loop))
             # From variables on, the claim may be inductive as it stands, which reads better.
-            if len(found) == 1 and not iteration.iterates(term) and are_free(loop.start, term):
+            is_plain = not iteration.iterates(term) and are_free(loop.start, term)
+            if len(found) == 1 and is_plain and not _is_inner(goal):
                 late += 1.5
                 yield late - 0.3
     try:
@@ -127,7 +128,7 @@ def _delay(goal: Goal, found: list[Term]) -> float:
     tried_above = parent and any(step.move == find_invariant.name for step in parent.steps)
     if _apart(goal) or goal.node.is_lemma or tried_above:
         late += 3
-    elif _is_inner(goal, found) or goal.path[:1] == [revert_loop]:
+    elif _is_inner(goal) or goal.path[:1] == [revert_loop]:
         late -= 0.15
     elif goal.follows(Phase.INTRODUCE, Phase.SIMPLIFY, Phase.INDUCT):
         late += 1
@@ -138,10 +139,10 @@ def _delay(goal: Goal, found: list[Term]) -> float:
     return late + (2.5 if (inside - tested).issuperset(found) else 0)
 
 
-def _is_inner(goal: Goal, found: list[Term]) -> bool:
-    """Whether this is one part of what an outer loop's body must keep, and the body has a loop."""
+def _is_inner(goal: Goal) -> bool:
+    """Whether this is one part of what an outer loop's body must keep."""
     is_part = goal.follows(Phase.DIVIDE) and not goal.target.calls("And")
-    return is_part and goal.proves_invariant and any(map(iteration.iterates, found))
+    return is_part and goal.proves_invariant
 
 
 def _branches(term: Term) -> Sequence[Term]:

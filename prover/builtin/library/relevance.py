@@ -1,4 +1,4 @@
-"""Which of the user's theorems, and of the library's lemmas, have most to do with a goal."""
+"""Which of the user's theorems have most to do with a goal."""
 
 from __future__ import annotations
 
@@ -10,9 +10,7 @@ from prover.builtin.description import Theorem
 if TYPE_CHECKING:
     from prover.builtin.goal import Goal
 
-MAX_LEMMAS = 30
-
-# What nearly every goal has. `grind` knows these well, and a lemma may mention them freely.
+# What nearly every goal has. A theorem may mention them freely.
 _EVERYDAY = """Eq Ne Not And Or Iff Exists True False ite dite Bool.true Bool.false Bool.not
     Bool.and Bool.or Decidable.decide BEq.beq bne LE.le LT.lt GE.ge GT.gt HAdd.hAdd HSub.hSub Nat
     Int List Array Nat.cast List.cons List.nil List.length Array.size Array.toList Option.some
@@ -45,11 +43,3 @@ def ranked(theorems: Sequence[Theorem], goal: Goal) -> list[Theorem]:
         return shared / (shared + foreign + 0.5)
 
     return sorted((t for t in theorems if relevance(t) > 0.08), key=relevance, reverse=True)
-
-
-async def lemmas(goal: Goal) -> list[str]:
-    """Library lemmas that are named after the goal's functions, as arguments for `grind`."""
-    functions = sorted(s for s in goal.symbols - _COMMON if "." in s and "/" not in s)
-    symbols = sorted(goal.symbols | _COMMON)
-    reply = await goal.ask("relevant", functions=functions, symbols=symbols, limit=MAX_LEMMAS)
-    return [f"= {name}" if rewrites else name for name, rewrites in reply.get("lemmas", ())]

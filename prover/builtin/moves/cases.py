@@ -8,7 +8,6 @@ from prover.builtin.terms.term import Kind, Term, unique, unused
 from prover.search.script import bare, call
 
 MAX_SPLITS = 8
-_OPENERS = ("Option.getD", "Option.elim", "Option.map", "Option.get!", "Option.bind", "Option.or")
 _REDUCTIONS = [f"Option.{f}_{case}" for f in ("map", "elim") for case in ("none", "some")]
 # Functions whose value depends on whether their list is empty.
 _ENDS = tuple(
@@ -51,21 +50,6 @@ async def unblock_match(goal: Goal) -> Rounds:
             for ending in (" <;> dsimp only at *", ""):
                 if await goal.step(f"cases {name}{ending}"):
                     return
-
-
-@move(Phase.CASES, cost=0.45, step_cost=0.3, limit=1, at_leaves=True)
-async def open_option(goal: Goal) -> Rounds:
-    """Take cases on a computed option that a library function looks into."""
-    opened = (t.args[-1 if t.calls("Option.map") else 0] for t in goal.ground if _opens(t))
-    decided = {h.type.args[0] for h in goal.hypotheses if h.type.calls("Eq")}
-    options = [t for t in opened if t.args and not t.name.startswith("GetElem")]
-    for option in [t for t in options if t not in decided and not goal.is_constructed(t)][:1]:
-        yield 0
-        await _cases_on(goal, option)
-
-
-def _opens(term: Term) -> bool:
-    return term.calls(*_OPENERS) and bool(term.args)
 
 
 @move(Phase.CASES, cost=1.1, step_cost=0.5, at_leaves=True)
@@ -141,20 +125,6 @@ def _left_over(goal: Goal) -> dict[Term, int]:
                 depth = sum(part.calls("List.cons") for part in shape.walk())
                 depths[value] = max(depth, depths.get(value, 1))
     return depths
-
-
-@move(Phase.CASES, cost=0.8, step_cost=0.2, limit=1)
-async def spell_out_short_list(goal: Goal) -> Rounds:
-    """Name the elements of a list that a hypothesis says has only a few."""
-    for claim in (h.type for h in goal.hypotheses if h.type.calls("LE.le", "LT.lt", "Eq")):
-        size, bound = claim.args
-        if size.calls("List.length") and bound.number and bound.number <= 3:
-            yield 0
-            [items] = await goal.arguments(*size.args)
-            link = "" if size.args[0].is_var else f"{unused('h', goal.names)} : "
-            depth = bound.number if claim.calls("LT.lt") else bound.number + 1
-            await goal.step(f"rcases {link}{bare(items)} with {_lengths(depth)}")
-            return
 
 
 def _lengths(depth: int) -> str:

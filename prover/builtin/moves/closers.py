@@ -3,7 +3,7 @@
 from itertools import takewhile
 
 from prover.builtin.goal import SHORT, Goal
-from prover.builtin.library import facts, relevance, stock
+from prover.builtin.library import facts, stock
 from prover.builtin.move import Phase, Rounds, move
 from prover.builtin.terms import build, types
 from prover.builtin.terms.term import Kind, Term
@@ -51,7 +51,7 @@ async def close(goal: Goal) -> Rounds:
     has_loop = not goal.target_symbols.isdisjoint(("List.foldl", "ForIn.forIn"))
     if goal.proves_invariant and not has_loop and not goal.target.calls("And", "Exists"):
         # Testing has found that the hypotheses suffice, so time is all that it lacks.
-        yield 0.25 if "Array.set!" in goal.target_symbols else 0.1
+        yield 0.25 if "Array.set!" in goal.target_symbols else 0.16
     else:
         yield 1.0 if _is_compound(goal.target) or goal.relations else 0.35
     await goal.close(script, heartbeats=5 * SHORT)
@@ -109,14 +109,6 @@ async def grind_widely(goal: Goal) -> Rounds:
     wide = goal.library.facts(facts.WIDE, goal.symbols)
     if wide := wide + await goal.stocked(stock.FACTS, goal.symbols):
         await goal.close(goal.grind(wide), heartbeats=6000)
-
-
-@move(Phase.CLOSE, cost=1.6, at_leaves=True)
-async def grind_by_names(goal: Goal) -> Rounds:
-    """`grind` with the library's lemmas that are named after the goal's functions."""
-    yield goal.delay
-    if related := await relevance.lemmas(goal):
-        await goal.close_leniently(goal.grind(related), heartbeats=6000)
 
 
 @move(Phase.CLOSE, cost=6, at_leaves=True)

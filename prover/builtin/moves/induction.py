@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
-from prover.builtin.description import Local
 from prover.builtin.goal import Goal
 from prover.builtin.move import Phase, Rounds, move
 from prover.builtin.terms import types
@@ -46,6 +45,8 @@ async def induct(goal: Goal) -> Rounds:
         late -= 0.23
     if not goal.node.is_lemma and not any(_invites_induction(c, goal) for c in calls + folds):
         late += 0.6
+    elif goal.below(Phase.CASES) and not any(map(goal.target.contains, calls + folds)):
+        late += 0.3  # Cases have taken the data apart, and only hypotheses still speak of it.
     if calls or folds or goal.node.is_lemma:
         yield late
     else:
@@ -203,26 +204,6 @@ async def unattach(goal: Goal) -> Rounds:
         filters = (t.args[0] for t in goal.target.walk() if t.calls("List.filter"))
         rules = [f"List.unattach_filter (g := {bare(g)})" for g in await goal.arguments(*filters)]
         await goal.step(at(call("simp", [*rules, "List.unattach_attach"]), attached))
-
-
-@move(Phase.APPLY, cost=0.7, step_cost=0.3)
-async def rewrite_by_hypothesis(goal: Goal) -> Rounds:
-    """Rewrite with the induction hypotheses and drop them, so that what is left may generalise."""
-    if _in_case(goal) and (equations := [h for h in goal.hypotheses if _rewrites_target(h, goal)]):
-        yield 0
-        names = [h.name for h in equations]
-        lines = [f"simp only [dite_eq_ite] at {h.name} ⊢" for h in equations if "dite" in h.symbols]
-        lines += [call("rw", names), f"clear {' '.join(names)}"]
-        await goal.step("\n".join(lines), safe=False)
-
-
-def _rewrites_target(hypothesis: Local, goal: Goal) -> bool:
-    """Whether it is an induction hypothesis that gives the value of a call in the target."""
-    claim = hypothesis.type
-    if not hypothesis.is_induction_hypothesis or not claim.calls("Eq", "Iff"):
-        return False
-    called = {found.name for found in goal.own_calls(goal.target.walk(), recursive=True)}
-    return any(part.calls(*called) for part in claim.args[0].walk())
 
 
 async def _by_function(

@@ -7,7 +7,7 @@ from prover.builtin.description import Definition
 from prover.builtin.goal import Goal
 from prover.builtin.library import forms, stock
 from prover.builtin.move import Phase, Rounds, move
-from prover.builtin.moves.rewriting import opened_at, places, rewrite, rewriting
+from prover.builtin.moves.rewriting import opened_at, places, rewrite, rewriting, spreading
 from prover.builtin.terms import types
 from prover.builtin.terms.term import Kind, Term, outermost
 from prover.search.script import at, call
@@ -114,9 +114,7 @@ async def simplify(goal: Goal) -> Rounds:
         return
     yield goal.delay
     definitions = [d.spelling for d in goal.unfoldable]
-    # `grind` cannot instantiate `∀ x, x = a ∨ p x → q x` at `a`.
-    if goal.definitions and any(h.type.kind == Kind.FORALL for h in goal.hypotheses):
-        definitions += ["or_imp", "forall_and"]
+    definitions += spreading(goal) if goal.definitions else []
     if not await goal.step(call("simp_all", definitions), heartbeats=2000):
         yield 0.6 + goal.delay
         await goal.step(call("simp", definitions), heartbeats=2000)

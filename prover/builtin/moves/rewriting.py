@@ -6,6 +6,7 @@ from prover.builtin.description import Definition
 from prover.builtin.goal import Goal
 from prover.builtin.library.forms import Rule
 from prover.builtin.library.stock import Stock
+from prover.builtin.terms.term import Kind
 from prover.search.checker import Outcome
 from prover.search.script import at, call
 
@@ -45,6 +46,12 @@ async def rewriting(
             library += lemmas
             where.append(place)
     return at(call("simp only", own + library), where) if where else ""
+
+
+def spreading(goal: Goal) -> list[str]:
+    """Rules that turn `∀ x, x = a ∨ p x → q x` into `q a ∧ ...`, which `grind` cannot find."""
+    is_due = any(h.type.kind == Kind.FORALL for h in goal.hypotheses)
+    return ["or_imp", "forall_and"] if is_due else []
 
 
 def places(goal: Goal) -> dict[str, Iterable[str]]:

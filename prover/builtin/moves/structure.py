@@ -89,16 +89,6 @@ async def choose_side(goal: Goal) -> Rounds:
         await goal.step(side, cost=0.25 if column.holds else 0.5, safe=False)
 
 
-@move(Phase.INTRODUCE, cost=1.2, step_cost=0.5, wait=1.0, at_leaves=True)
-async def deny_side(goal: Goal) -> Rounds:
-    """Prove the right side of a disjunction from the negation of the left."""
-    if goal.target.calls("Or") and not _introduction(goal):
-        yield 0
-        await goal.step(
-            f"refine Classical.or_iff_not_imp_left.2 fun {unused('h', goal.names)} => ?_"
-        )
-
-
 def _introduction(goal: Goal) -> str:
     taken = set(goal.names)
 

@@ -6,6 +6,7 @@ from prover.builtin.description import Theorem
 from prover.builtin.goal import MAX_THEOREMS, SHORT, Goal
 from prover.builtin.move import Phase, Rounds, move
 from prover.builtin.moves.hints import close_with_facts
+from prover.builtin.moves.rewriting import spreading
 from prover.builtin.terms import build
 from prover.builtin.terms.term import Kind, outermost, unique, unused
 from prover.search.script import at, call
@@ -237,6 +238,7 @@ async def simplify_by_theorems(goal: Goal) -> Rounds:
     yield 0
     fitting = [use.name for use in await _uses(goal) if use.name in rules and use.left]
     plain = [d.spelling for d in goal.unfoldable if not goal.has_theorems(d)]
+    plain += spreading(goal)
     for lemmas in (rules, fitting):
         if fitting and await goal.step(call("simp_all", [*lemmas, *plain]), heartbeats=2000):
             return

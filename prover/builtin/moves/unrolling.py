@@ -6,24 +6,14 @@ from prover.builtin.move import Phase, Rounds, move
 from prover.builtin.moves.premises import STEP_PREMISES, selected
 from prover.builtin.moves.rewriting import places
 from prover.builtin.terms.term import Term, unique
-from prover.search.script import at, call
+from prover.search.script import at
 
 MAX_CHOICES = 3
 
 
-@move(Phase.NORMALISE, cost=0.15, step_cost=0.05, wait=0.6, limit=3)
-async def unroll_on_constructor(goal: Goal) -> Rounds:
-    """Unfold a function that `simp` would unfold without end, where it has a constructor."""
-    rules = [rule for found in _unguarded_calls(goal) if (rule := _equation_at(found, goal))]
-    if rules and not goal.repeats:
-        yield 0
-        names = {found.name for found in _unguarded_calls(goal)}
-        await goal.step(at(call("simp only", rules), _places_of(names, goal)), heartbeats=3000)
-
-
 @move(Phase.NORMALISE, cost=0.9, step_cost=0.3, limit=2)
 async def unroll(goal: Goal) -> Rounds:
-    """Unfold such a function once in the target, or in one hypothesis."""
+    """Unfold a function that `simp` would unfold without end: once, and in one place."""
     names = unique(found.name for found in _unguarded_calls(goal))
     options = [(name, place) for name in names for place in reversed(_places_of({name}, goal))]
     for rank, (name, place) in enumerate(options[:MAX_CHOICES]):
@@ -57,13 +47,3 @@ def _unguarded_calls(goal: Goal) -> list[Term]:
 
 def _places_of(names: set[str], goal: Goal) -> list[str]:
     return [place for place, symbols in places(goal).items() if not names.isdisjoint(symbols)]
-
-
-def _equation_at(found: Term, goal: Goal) -> str | None:
-    """The function's equation, for just the calls that have this call's first constructor."""
-    for index, argument in enumerate(found.args):
-        data = goal.inductive(argument.type)
-        if data and data.recursive and argument.head in data.constructors:
-            constructor = data.constructors[argument.head]
-            return f"{goal.spell(found.name)}.eq_def {'_ ' * index}({constructor} ..)"
-    return None

@@ -3,7 +3,7 @@
 from prover.builtin.goal import Goal
 from prover.builtin.move import Phase, Rounds, move
 from prover.builtin.terms import build, types
-from prover.builtin.terms.term import Term, unused
+from prover.builtin.terms.term import Term
 from prover.search.script import bare
 
 
@@ -46,24 +46,6 @@ async def solve_for_index(goal: Goal) -> Rounds:
                 [value] = await goal.arguments(build.operate(whole, "-", other))
                 await goal.step(f"obtain rfl : {index.name} = {bare(value)} := by omega")
                 return
-
-
-@move(Phase.NORMALISE, cost=0.2, step_cost=0.05, wait=3)
-async def name_predecessor(goal: Goal) -> Rounds:
-    """Write `i` as `m + 1` where a product or power has `i - 1`, which the ring solver lacks."""
-    products = (t for t in goal.ground if t.calls("HMul.hMul", "HPow.hPow") and t.type == types.NAT)
-    factors = (part for t in products for part in t.walk() if _is_predecessor(part))
-    if (found := next(factors, None)) and not goal.own_calls(goal.target.walk(), recursive=True):
-        yield 0
-        name, m = found.args[0].name, unused("m", goal.names)
-        await goal.step(
-            f"obtain ⟨{m}, rfl⟩ : ∃ {m}, {name} = {m} + 1 := ⟨{name} - 1, by omega⟩\n"
-            "simp only [Nat.add_sub_cancel] at *"
-        )
-
-
-def _is_predecessor(term: Term) -> bool:
-    return term.calls("HSub.hSub") and term.args[0].is_var and term.args[1].number == 1
 
 
 @move(Phase.NORMALISE, cost=0.3, step_cost=0.05, wait=0.5, limit=2)

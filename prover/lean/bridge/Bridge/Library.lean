@@ -1,5 +1,4 @@
 import Bridge.Requests
-import Bridge.Library.Relevance
 import Bridge.Library.Theorems
 import Bridge.Library.Uses
 /-! Finding lemmas in the imported libraries. -/
@@ -8,7 +7,6 @@ namespace Bridge
 
 initialize register [
   ("lookup", lookUpLemmas),
-  ("relevant", relevantLemmas),
   ("theorems", ownTheorems),
   ("uses", findUses),
 ]
