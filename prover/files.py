@@ -1,4 +1,4 @@
-"""The user's Lean files: finding, reading and replacing them."""
+"""Finding, reading and replacing files."""
 
 import os
 import shutil
@@ -90,6 +90,14 @@ def glance(path: Path) -> str:
             return stream.read(MAX_BYTES).decode(errors="replace")
     except OSError:
         return ""
+
+
+def save(path: Path, content: bytes) -> None:
+    """Write one of lemmabot's own files, so that other processes see all of it or none."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".lemmabot-") as folder:
+        (draft := Path(folder, "draft")).write_bytes(content)
+        draft.replace(path)
 
 
 def replace(path: Path, before: str, after: str) -> None:

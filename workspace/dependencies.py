@@ -7,9 +7,10 @@ from pathlib import Path
 from git import Git
 from pydantic import ValidationError
 
+from prover.lean.lakefile import MANIFEST
 from workspace import checkout
 from workspace.errors import Refused
-from workspace.manifest import NAME, Manifest, Package
+from workspace.manifest import Manifest, Package
 from workspace.remotes import Remotes, git_in
 
 
@@ -18,7 +19,7 @@ def named(git: Git, url: str, commit: str, remotes: Remotes, *, max_bytes: int) 
     written = list(checkout.submodule_urls(git, commit).values())
     with suppress(Refused):
         listed = checkout.entries(git, commit, max_bytes=max_bytes)
-        for blob in {entry.digest for entry in listed if f"/{entry.path}".endswith(f"/{NAME}")}:
+        for blob in {entry.digest for entry in listed if f"/{entry.path}".endswith(f"/{MANIFEST}")}:
             text = git.cat_file("blob", blob, with_exceptions=False).removeprefix("\ufeff")
             with suppress(ValidationError):
                 written += [str(p.url) for p in Manifest.model_validate_json(text).fetched.values()]

@@ -6,9 +6,9 @@ from typing import Self
 from pydantic import BaseModel, Field, ValidationError
 
 from prover import files
+from prover.lean.lakefile import MANIFEST
 from workspace.errors import Refused
 
-NAME = "lake-manifest.json"
 MAX_PACKAGES = 200
 # Lake writes a manifest where there is none, which it cannot do in a read-only checkout.
 EMPTY = '{"version": "1.1.0", "packagesDir": ".lake/packages", "packages": []}\n'
@@ -32,14 +32,16 @@ class Manifest(BaseModel):
     @classmethod
     def read(cls, project: Path) -> Self:
         try:
-            manifest = cls.model_validate_json(files.read(project / NAME).removeprefix("\ufeff"))
+            manifest = cls.model_validate_json(
+                files.read(project / MANIFEST).removeprefix("\ufeff")
+            )
         except ValidationError as error:
             fault = error.errors()[0]
             where = "".join(f"{part}: " for part in fault["loc"])
-            raise Refused(f"{NAME} cannot be used ({where}{fault['msg']}).") from None
+            raise Refused(f"{MANIFEST} cannot be used ({where}{fault['msg']}).") from None
         parts = manifest.packages_dir.parts
         if manifest.fetched and (parts[:1] != (".lake",) or ".." in parts):
-            raise Refused(f"{NAME} must keep its packages inside .lake.")
+            raise Refused(f"{MANIFEST} must keep its packages inside .lake.")
         return manifest
 
     @property

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from prover.errors import Interrupted, LemmabotError
-from prover.lean import toolchain
+from prover.lean import lakefile, toolchain
 from prover.lean.process import Limits
 from prover.lean.project import Runner
 from prover.lean.sandbox import Sandbox
@@ -87,8 +87,8 @@ class Workspace:
         """A sandbox in which only each package's `.lake` is writable, so sources cannot change."""
         for package in packages:
             (package / ".lake").mkdir(exist_ok=True)
-            if not (package / manifest.NAME).exists():
-                (package / manifest.NAME).write_text(manifest.EMPTY)
+            if not (package / lakefile.MANIFEST).exists():
+                (package / lakefile.MANIFEST).write_text(manifest.EMPTY)
         lakes = tuple(package / ".lake" for package in packages)
         return Sandbox(
             bwrap=self.bwrap, root=root, readable=(root,), writable=lakes, limits=self.limits

@@ -174,9 +174,9 @@ async def _run(
 
 
 def _judge(run: Run, finished: Finished) -> None:
-    if finished.passed or finished.code not in (0, 1) or not finished.stdout:
+    if finished.exceeded or finished.code not in (0, 1) or not finished.stdout:
         last_words = finished.stderr.strip().rpartition("\n")[2]
-        run.reason = f"still running after {finished.passed}" if finished.passed else last_words
+        run.reason = f"still running after {finished.exceeded}" if finished.exceeded else last_words
         return
     report = json.loads(finished.stdout)
     gaps = [gap["cause"] for gap in report.get("unexamined", ())]

@@ -264,8 +264,8 @@ class Modules:
         files = {*sources, *self.upstream(*sources)}
         names = {(project.root, name) for file in files for name in self._foreign.get(file, ())}
         if wanted := names - self._supplied:
-            self._supplied |= wanted
             await project.runner.run("lake", "build", *(lakefile.target(n) for _, n in wanted))
+            self._supplied |= wanted
 
     def _stage(self, scope: Iterable[Path], edits: Edits) -> Shadow:
         self._shadow = self._shadow or Shadow(self._projects.values())

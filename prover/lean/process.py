@@ -49,7 +49,7 @@ class Finished:
     code: int
     stdout: str
     stderr: str
-    passed: str | None
+    exceeded: str | None
     """The limit that it was killed for exceeding, or None."""
 
 
@@ -115,8 +115,8 @@ class Child:
     def last_words(self) -> str:
         """Wait for the process to end, and return a message that says why it ended."""
         finished = self.finished.result()
-        if finished.passed:
-            return f"Lean was stopped at its limit of {finished.passed}."
+        if finished.exceeded:
+            return f"Lean was stopped at its limit of {finished.exceeded}."
         line = finished.stderr.strip().rpartition("\n")[2]
         return f"Lean ended with status {finished.code}. {line}".strip()
 
@@ -128,9 +128,9 @@ class Child:
         for stream in tails:
             poll.register(stream, select.POLLIN)
         start = checked = time.monotonic()
-        written, passed = 0, None
+        written, exceeded = 0, None
         with self.process, self._guard:
-            while not passed and (streams or not self._exits_soon()):
+            while not exceeded and (streams or not self._exits_soon()):
                 for stream, _ in poll.poll(_POLL_SECONDS * 1000 if streams else 0):
                     if not (chunk := os.read(stream, 2**16)):
                         poll.unregister(stream)
@@ -139,19 +139,19 @@ class Child:
                     tails[stream] += chunk
                     del tails[stream][:-keep]
                 if limits.output and written > limits.output:
-                    passed = f"{limits.output / 2**20:g} MiB of output"
+                    exceeded = f"{limits.output / 2**20:g} MiB of output"
                 elif (now := time.monotonic()) >= checked + _POLL_SECONDS:
                     checked = now
                     if self.process.poll() is not None:
                         self.kill()  # Whatever it left running may hold the streams open.
                     if limits.seconds and now > start + limits.seconds:
-                        passed = f"{limits.seconds:g} s"
+                        exceeded = f"{limits.seconds:g} s"
                     elif self.memory() > limits.memory:
-                        passed = f"{limits.memory / GIB:g} GiB of memory"
+                        exceeded = f"{limits.memory / GIB:g} GiB of memory"
             self.kill()
             self._guard.kill()
         stdout, stderr = (tail.decode(errors="replace") for tail in outputs)
-        self.finished.set_result(Finished(self.process.returncode, stdout, stderr, passed))
+        self.finished.set_result(Finished(self.process.returncode, stdout, stderr, exceeded))
 
     def _exits_soon(self) -> bool:
         with contextlib.suppress(subprocess.TimeoutExpired):
@@ -178,6 +178,6 @@ async def run(command: Command) -> Finished:
         finished = await asyncio.wrap_future(child.finished)
     finally:
         child.kill()
-    if finished.passed:
-        raise Interrupted(f"Lean was stopped at its limit of {finished.passed}.")
+    if finished.exceeded:
+        raise Interrupted(f"Lean was stopped at its limit of {finished.exceeded}.")
     return finished

@@ -158,7 +158,7 @@ def _version(root: Path) -> str | None:
 
 def _uses_mathlib(folder: Path) -> bool:
     """Whether the project needs Mathlib, by its manifest or, before there is one, its lakefile."""
-    if (manifest := folder / "lake-manifest.json").is_file():
+    if (manifest := folder / lakefile.MANIFEST).is_file():
         return bool(re.search(r'github\.com[/:][^/"]+/mathlib4', files.read(manifest)))
     config = lakefile.find(folder)
     required = r'^require\b.*\bmathlib\b|^\[\[require\]\][^[]*^name *= *"mathlib"'

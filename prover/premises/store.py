@@ -3,14 +3,13 @@
 import asyncio
 import contextlib
 import logging
-import os
-import tempfile
 import time
 from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
+from prover import files
 from prover.errors import BridgeError, Interrupted
 from prover.lean.project import Runner
 from prover.lean.session import Json
@@ -46,17 +45,10 @@ class Store:
         return self._unsaved.get(key)
 
     def put(self, key: Key, table: Table) -> None:
-        """Save the module's table, or keep it in memory if it cannot be written.
-
-        Other processes see the whole file or none.
-        """
+        """Save the module's table, or keep it in memory if it cannot be written."""
         if self._folder:
             with contextlib.suppress(OSError):
-                self._folder.mkdir(parents=True, exist_ok=True)
-                with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as file:
-                    file.write(table.to_bytes())
-                os.chmod(file.name, 0o644)
-                os.replace(file.name, self._file(self._folder, key))
+                files.save(self._file(self._folder, key), table.to_bytes())
                 return
         self._unsaved[key] = table
 

@@ -3,7 +3,6 @@
 import contextlib
 import hashlib
 import os
-import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
@@ -14,7 +13,7 @@ import prover
 from prover import files
 from prover.document.model import Declaration
 from prover.document.text import apply
-from prover.lean import lake
+from prover.lean import lake, lakefile
 from prover.lean.modules import Edits, Modules
 from prover.options import Options
 from prover.results import FileReport, Result, Status
@@ -26,7 +25,7 @@ if TYPE_CHECKING:
 
 SWITCH = "LEMMABOT_STORE"
 """The variable that, if it is `off`, keeps results from being read or kept."""
-_PROJECT_FILES = ("lean-toolchain", "lake-manifest.json", "lakefile.toml", "lakefile.lean")
+_PROJECT_FILES = ("lean-toolchain", lakefile.MANIFEST, *lakefile.NAMES)
 
 
 @dataclass(frozen=True)
@@ -139,10 +138,7 @@ class Stored:
             return {}
 
     def _write(self, entries: dict[str, _Entry]) -> None:
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=self._path.parent, delete=False) as stream:
-            stream.write(self._settings.encode() + b"\n" + _format().dump_json(entries))
-        os.replace(stream.name, self._path)
+        files.save(self._path, self._settings.encode() + b"\n" + _format().dump_json(entries))
 
     def _digest_imports(self, edits: Edits) -> str:
         paths = sorted(self._modules.upstream(self._work.path))

@@ -49,8 +49,8 @@ async def test_a_value_under_a_quantifier_is_computed_once(evaluate):
 
 
 async def test_a_claim_about_members_is_tried_at_each_of_them(evaluate):
-    [column] = await evaluate("∀ k, k ∈ xs ↔ k ∈ xs ++ [acc + 1000, i] ∧ k ≠ i ∨ k ∈ xs")
-    assert column.fails == 2**64 - 1
+    every, one = await evaluate("∀ k, k ∈ xs ++ [acc + 1000] → k ∈ xs", "acc + 1000 ∈ xs")
+    assert every.fails == one.fails != 0
 
 
 async def test_a_bad_term_costs_only_its_own_column(evaluate):

@@ -92,7 +92,7 @@ class Lean:
         finished = child.finished.result()
         said = from_output(finished.stdout, text)
         failed = any(message.severity == "error" for message in said)
-        if finished.passed or finished.code not in (0, int(failed)):
+        if finished.exceeded or finished.code not in (0, int(failed)):
             raise Interrupted(child.last_words())
         return said
 
