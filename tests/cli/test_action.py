@@ -50,14 +50,16 @@ class Run:
             repository_ids=None,
             expires=time.time() + 3600,
         )
-        self.merge = repo.enqueue(pull)["head_sha"]
+        group = repo.enqueue(pull)
+        self.merge = group["head_sha"]
         self.git("init", "-q", self.work, cwd=folder)
         self.git("fetch", "-q", "--depth=1", f"file://{repo.path}", self.merge)
         self.git("checkout", "-q", self.merge)
         self.git("remote", "add", "origin", repo.url)
         # The fake serves only fetches over HTTP.
         self.git("remote", "set-url", "--push", "origin", repo.path)
-        (folder / "event.json").write_text(json.dumps({"pull_request": pull.facts()}))
+        facts = {event: group} if event == "merge_group" else {"pull_request": pull.facts()}
+        (folder / "event.json").write_text(json.dumps(facts))
         given = {name: each["default"] for name, each in ACTION["inputs"].items()}
         given |= {"token": "ghs_workflow", **inputs}
         self.values = {f"inputs.{name}": value for name, value in given.items()}
@@ -159,6 +161,14 @@ def test_a_proof_that_is_not_committed_leaves_its_spec_open(repo, tmp_path):
     run = Run(repo.open_pull({"A.lean": EASY}), tmp_path)
     assert not run.passed and run.values["steps.review.outputs.conclusion"] == "failure"
     assert "**Proved**, but not committed because this run is a preview" in run.summary
+
+
+def test_a_merge_queue_is_reviewed_and_gets_no_commit(repo, tmp_path):
+    pull = repo.open_pull({"A.lean": EASY + "theorem small (n : Nat) : n < 5 := sorry\n"})
+    run = Run(pull, tmp_path, event="merge_group", commit="true")
+    assert not run.passed and run.values["steps.review.outputs.conclusion"] == "failure"
+    assert run.commands[0].startswith("::error file=A.lean,line=3,title=small::small is false")
+    assert run.values["steps.review.outputs.commit"] == ""
 
 
 def test_it_refuses_an_event_that_would_give_a_fork_the_secrets(repo, tmp_path):
