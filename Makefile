@@ -1,9 +1,9 @@
-PYTHON ?= python3
-# The `gpu` extra gets 2.14.0. This one also comes as a small build for the CPU.
-TORCH ?= 2.13.0
+VERSION := $(shell cat .python-version)
+PYTHON ?= $(if $(shell command -v python$(VERSION)),python$(VERSION),python3)
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
-RESOLVE := $(BIN)/uv pip compile --quiet --system-certs --no-header --no-annotate --all-extras pyproject.toml
+RESOLVE := $(BIN)/uv pip compile --quiet --system-certs --no-header --no-annotate --all-extras \
+  --python-version $(VERSION) pyproject.toml
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: demo install test coverage lint resolve pins
@@ -31,27 +31,22 @@ lint: .venv/tools
 	$(BIN)/mypy .
 	$(BIN)/lint-imports
 
-## Check that all extras install together under the pins: here, and on the images' Python.
+## Check that all extras install together under the pins.
 resolve: .venv/tools
-	for python in 3.11 3.12; do \
-	  $(RESOLVE) --constraints constraints.txt --python-version $$python \
-	    --python-platform x86_64-manylinux_2_28 > /dev/null || exit; \
-	done
+	$(RESOLVE) --constraints constraints.txt --python-platform x86_64-manylinux_2_36 > /dev/null
 
 ## Pin one set of versions for all extras, so that the tests run on what the GPU install gets.
-## To upgrade a package, delete its line first. torch and its GPU libraries are pinned by vLLM.
+## To upgrade a package, delete its line first, or give ARGS=--upgrade for all.
 pins:
-	cp constraints.txt .venv/pins.txt
-	$(RESOLVE) --universal --python-version 3.11 --output-file .venv/pins.txt
-	grep -Ev '^(torch==|triton==|nvidia-|cuda-)' .venv/pins.txt > constraints.txt
+	$(RESOLVE) --universal --output-file constraints.txt $(ARGS)
 
 .venv/product: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "lemmabot needs Python 3.11 or later: try make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14) and "lemmabot needs Python 3.14 or later.")'
 	$(PYTHON) -m venv .venv
 	$(INSTALL) --editable .
 	touch $@
 
 .venv/tools: .venv/product
-	$(INSTALL) --editable '.[dev,train]' torch==$(TORCH)
+	$(INSTALL) --editable '.[dev,train]'
 	command -v chromium || $(BIN)/playwright install --no-shell chromium || echo "No browser: its tests will be skipped."
 	touch $@

@@ -32,7 +32,7 @@ runs:
     - id: python
       uses: actions/setup-python@v5
       with:
-        python-version: "3.11"
+        python-version: "3.14"
         update-environment: false
 
     - id: install

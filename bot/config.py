@@ -125,7 +125,7 @@ def _respelt(pattern: str) -> list[str]:
     return guesses
 
 
-def fetch(repo: "Repo", ref: str) -> RepoSettings:
+def fetch(repo: Repo, ref: str) -> RepoSettings:
     """The settings on the branch `ref`, or the defaults if it has none. Raises `ConfigError`."""
     for path in PATHS:
         if (file := repo.contents(path, ref)) is None:
@@ -148,7 +148,7 @@ def parse(content: bytes, path: str = PATH) -> RepoSettings:
         quote = isinstance(error, yaml.constructor.ConstructorError) or "alias" in str(error)
         advice = " Put a pattern that starts with `*` or `!` in quotes." if quote else ""
         raise ConfigError(f"`{path}`, line {line}: {error.problem}.{advice}") from None
-    except (yaml.YAMLError, ValueError, RecursionError):
+    except yaml.YAMLError, ValueError, RecursionError:
         raise ConfigError(f"`{path}` is not YAML text in UTF-8.") from None
     try:
         return RepoSettings.model_validate(given)

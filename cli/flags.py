@@ -62,7 +62,7 @@ Installation = Annotated[
 
 
 @asynccontextmanager
-async def with_model(options: "Options", url: str | None) -> AsyncIterator["Options"]:
+async def with_model(options: Options, url: str | None) -> AsyncIterator[Options]:
     """`options` with the model at `url`. Without one, nothing slow is imported."""
     if not url:
         yield options
@@ -74,7 +74,7 @@ async def with_model(options: "Options", url: str | None) -> AsyncIterator["Opti
         yield both
 
 
-def retrainer() -> "Retrainer":
+def retrainer() -> Retrainer:
     from settings.server import Settings
     from training.cycle import Retrainer
 

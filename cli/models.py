@@ -78,7 +78,7 @@ def rollback(installation: flags.Installation = None) -> None:
     print(f"{serving.name if serving else 'The base model'} is serving.")
 
 
-def describe(version: "ModelVersion") -> str:
+def describe(version: ModelVersion) -> str:
     scores, said = version.scores, version.scores.get("error", "")
     if "goals" in scores:
         said = (
@@ -88,7 +88,7 @@ def describe(version: "ModelVersion") -> str:
     return f"{version.name}  {version.state:9}  {said}".rstrip()
 
 
-def _load(retrainer: "Retrainer", version: "ModelVersion") -> None:
+def _load(retrainer: Retrainer, version: ModelVersion) -> None:
     """Have the model server load the version's adapter. Raises `Unavailable` if it cannot."""
     import asyncio
 

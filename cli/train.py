@@ -149,7 +149,7 @@ def replay() -> None:
     print(f"Proved {asyncio.run(replay(flags.retrainer()))} goals that were open.")
 
 
-def _train(stage: "Stage", data: Path, out: Path, base: str | None, start: Path | None) -> None:
+def _train(stage: Stage, data: Path, out: Path, base: str | None, start: Path | None) -> None:
     from settings.training import TrainSettings
     from training.dataset import Folder
     from training.stage import launch, origin

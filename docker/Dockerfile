@@ -1,6 +1,6 @@
 # Three images, built from the repository's root:
 #   docker build --file docker/Dockerfile --target web|worker|gpu .
-FROM python:3.12-slim-trixie AS base
+FROM python:3.14-slim-trixie AS base
 ENV PIP_NO_CACHE_DIR=1 \
     PIP_ROOT_USER_ACTION=ignore \
     LEMMABOT_DATA_DIR=/data/state \

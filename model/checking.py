@@ -31,12 +31,12 @@ class Draft:
     holes: tuple[Remark, ...] = ()
 
     @classmethod
-    def blank(cls, problem: Problem, state: str) -> "Draft":
+    def blank(cls, problem: Problem, state: str) -> Draft:
         text = problem.theorem()
         return cls(text, holes=(Remark(text.count("\n") + 1, 2, state),))
 
     @classmethod
-    def failed(cls, problem: Problem, script: str, error: str) -> "Draft":
+    def failed(cls, problem: Problem, script: str, error: str) -> Draft:
         """A draft with an error whose place is not known. It is put at the script's first line."""
         line = problem.theorem().count("\n") + 1
         return cls(problem.theorem(script), errors=(Remark(line, 2, error),))

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self
 
 import httpx2
 import openai
@@ -18,8 +18,6 @@ from model.prompts import Message, estimate
 from model.usage import Usage
 from prover.errors import InputError, LemmabotError
 from settings.model import DEFAULT_MODEL, ModelSettings
-
-T = TypeVar("T")
 
 DEFAULT_WINDOW = 32_768
 # After its retries have failed, a server is left alone for this long.
@@ -208,7 +206,7 @@ class Client:
                     self._dialect = dialect
                     return samples
 
-    async def _while_busy(self, request: Callable[[], Awaitable[T]]) -> T:
+    async def _while_busy[T](self, request: Callable[[], Awaitable[T]]) -> T:
         """Go on asking a busy server, at the times that it names, for as long as the timeout."""
         deadline = time.monotonic() + self._max_wait
         while True:
@@ -249,7 +247,7 @@ class Client:
             failure = Unavailable("the server did not answer in time")
         except openai.APIConnectionError:
             failure = Unavailable("the connection to the server failed")
-        except (ValueError, KeyError, TypeError, AttributeError):
+        except ValueError, KeyError, TypeError, AttributeError:
             failure = Unavailable("the server's answer is not that of an OpenAI-compatible API")
         if pauses and (type(failure) is Unavailable or self._pacer.left > self._max_wait):
             seconds = max(PAUSE_SECONDS, self._pacer.left)

@@ -1,7 +1,5 @@
 """What a model is shown of a project: the Lean file around one goal."""
 
-from __future__ import annotations
-
 import itertools
 from dataclasses import dataclass, replace
 from functools import partial

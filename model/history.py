@@ -38,7 +38,7 @@ class History:
     )
 
     @staticmethod
-    def of(tree: Tree) -> "History":
+    def of(tree: Tree) -> History:
         history: History = tree.memory.setdefault("model", History())
         return history
 

@@ -64,7 +64,7 @@ async def gather(tree: Tree) -> dict[str, Any] | None:
         # A public repository may depend on a private one, whose code must not be trained on.
         context = await Background.of(tree, dependencies=False, ranked=False)
         context = context if easy else await _ranked(context, tree)
-    except (BridgeError, Interrupted):
+    except BridgeError, Interrupted:
         return None
     used = [node for node in tree.nodes.values() if node.is_lemma and node.parents]
     root, *lemmas = (

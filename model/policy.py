@@ -57,7 +57,7 @@ class ModelPolicy:
     def usage(self) -> Usage:
         return self._asker.usage
 
-    async def rounds(self, node: Node, tree: Tree) -> AsyncGenerator[float, None]:
+    async def rounds(self, node: Node, tree: Tree) -> AsyncGenerator[float]:
         """Decompose and complete in turn. A lemma is completed first, all else decomposed first.
 
         Subgoals are many and most lead nowhere, so those that pass testing share a few rounds.

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypedDict
 
 import jinja2
-from typing_extensions import TypedDict
 
 from model.context import Problem
 from prover.errors import InputError

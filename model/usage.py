@@ -18,7 +18,7 @@ class Usage:
     def tokens(self) -> int:
         return self.prompt_tokens + self.reply_tokens
 
-    def __add__(self, other: "Usage") -> "Usage":
+    def __add__(self, other: Usage) -> Usage:
         return Usage(
             self.requests + other.requests,
             self.prompt_tokens + other.prompt_tokens,

@@ -1,7 +1,5 @@
 """What a run of the prover is asked to do."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field

@@ -51,7 +51,7 @@ class Pipeline:
     @asynccontextmanager
     async def open(
         cls, scope: Scope, *, names: Sequence[str] = (), sandbox: Sandbox | None = None
-    ) -> AsyncIterator["Pipeline"]:
+    ) -> AsyncIterator[Pipeline]:
         """Load, once, the Lake projects that the change reaches or that may declare `names`."""
         wanted = scope.covered([*candidates(scope, names), *scope.of_projects({*scope.projects})])
         with closing(Modules(sandbox=sandbox)) as modules:

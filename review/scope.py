@@ -266,5 +266,5 @@ def _pinned(manifest: str) -> object:
     """The packages in a manifest's text, or the text itself if it cannot be read."""
     try:
         return json.loads(manifest)["packages"] if manifest else []
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except ValueError, LookupError, TypeError, RecursionError:
         return manifest

@@ -64,7 +64,7 @@ def _engine(address: str) -> sa.Engine:
     advice = "LEMMABOT_DATABASE_URL must be postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE."
     try:
         url = sa.make_url(address)
-    except (sa.exc.ArgumentError, ValueError):
+    except sa.exc.ArgumentError, ValueError:
         raise SettingsError(advice) from None
     if url.get_backend_name() in ("postgres", "postgresql"):
         return sa.create_engine(

@@ -4,17 +4,14 @@ import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self, TypedDict
 
 from pydantic import Field, TypeAdapter, ValidationError
-from typing_extensions import TypedDict
 
 from model.context import Background, Problem
 from model.material import Stated
 from model.prompts import Message
 from prover.errors import InputError
-
-T = TypeVar("T")
 
 _ADVICE = "Make the data set again with `lemmabot train export`."
 
@@ -133,7 +130,7 @@ def read_pairs(file: Path) -> Iterator[Conversation]:
     return _read(file, _CONVERSATION, "pair")
 
 
-def _read(file: Path, kind: TypeAdapter[T], noun: str) -> Iterator[T]:
+def _read[T](file: Path, kind: TypeAdapter[T], noun: str) -> Iterator[T]:
     """Each line of a file. Raises `InputError` if it is missing, or a line is not a `noun`."""
     try:
         with file.open(encoding="utf-8-sig") as lines:

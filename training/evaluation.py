@@ -32,7 +32,7 @@ class Comparison:
     losses: int
 
     @classmethod
-    def of(cls, candidate: Sequence[bool], serving: Sequence[bool]) -> "Comparison":
+    def of(cls, candidate: Sequence[bool], serving: Sequence[bool]) -> Comparison:
         both = list(zip(candidate, serving, strict=True))
         return cls(
             goals=len(both),

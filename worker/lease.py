@@ -4,7 +4,7 @@ import asyncio
 import logging
 import threading
 from collections.abc import Callable, Coroutine
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, Self
 
 import tenacity
 from sqlalchemy.exc import OperationalError, SQLAlchemyError
@@ -16,8 +16,6 @@ from store.steps import LeaseLost
 from store.tables import Job, Step
 
 log = logging.getLogger(__name__)
-P = ParamSpec("P")
-T = TypeVar("T")
 
 # A renewal is also how a worker learns that its job was cancelled.
 _RENEW_SECONDS = 2.0
@@ -48,7 +46,9 @@ class Lease:
             raise LeaseLost
         return job
 
-    def read(self, query: Callable[Concatenate[Session, P], T], *args: P.args, **kw: P.kwargs) -> T:
+    def read[**P, T](
+        self, query: Callable[Concatenate[Session, P], T], *args: P.args, **kw: P.kwargs
+    ) -> T:
         """Call `query` with a read session and the other arguments."""
 
         def once() -> T:
@@ -84,7 +84,9 @@ class Lease:
         self.commit(both)
         self.finished = True
 
-    def run(self, work: Coroutine[Any, Any, T], *, check: Callable[[], None] = lambda: None) -> T:
+    def run[T](
+        self, work: Coroutine[Any, Any, T], *, check: Callable[[], None] = lambda: None
+    ) -> T:
         """Run `work`, and cancel it as soon as the lease is lost or `check` raises."""
 
         async def watched() -> T:

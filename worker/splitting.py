@@ -1,9 +1,6 @@
 """Dividing a large pull request's files among workers."""
 
 from collections.abc import Callable, Collection, Hashable, Set
-from typing import TypeVar
-
-T = TypeVar("T", bound=Hashable)
 
 _LARGEST_FAMILY = 4
 """A family, the files linked by imports, stays in one part up to this many times a part's size.
@@ -12,7 +9,9 @@ A larger one is cut up, and its proofs cannot use those of another part.
 """
 
 
-def divide(files: Collection[T], upstream: Callable[[T], Set[T]], *, size: int) -> list[list[T]]:
+def divide[T: Hashable](
+    files: Collection[T], upstream: Callable[[T], Set[T]], *, size: int
+) -> list[list[T]]:
     """Parts of about `size` files. Those that import each other stay together where they can."""
     above = {file: upstream(file) & set(files) for file in files}
     families: list[list[T]] = []

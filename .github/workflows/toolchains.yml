@@ -31,7 +31,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version: "3.14"
       - run: pip install --constraint constraints.txt .
       - name: Pin the toolchain
         run: echo "leanprover/lean4:${{ matrix.lean }}" > examples/lean-toolchain

@@ -116,7 +116,7 @@ class Induction:
     def __init__(self, specs: list[Spec]) -> None:
         self._names = {spec.name for spec in specs}
 
-    async def rounds(self, node: Node, tree: Tree) -> AsyncGenerator[float, None]:
+    async def rounds(self, node: Node, tree: Tree) -> AsyncGenerator[float]:
         yield 0
         called = sorted(words(node.signature) & self._names)
         script = f"fun_induction {called[0]} <;> grind" if called else "grind"
@@ -133,7 +133,7 @@ class Reference:
     def __init__(self, specs: list[Spec]) -> None:
         self._specs = {spec.name: spec for spec in specs}
 
-    async def rounds(self, node: Node, tree: Tree) -> AsyncGenerator[float, None]:
+    async def rounds(self, node: Node, tree: Tree) -> AsyncGenerator[float]:
         yield 0
         [spec] = [self._specs[word] for word in words(node.signature) & self._specs.keys()]
         script = dict(spec.lemmas.values())[node.signature] if node.is_lemma else spec.script

@@ -2,15 +2,11 @@
 
 import time
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar
 
 import tenacity
 from github import GithubException, RateLimitExceededException
 
 from prover.errors import LemmabotError
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 
 class GitHubError(LemmabotError):
@@ -74,7 +70,7 @@ def _wait(headers: dict[str, str]) -> float | None:
     return None
 
 
-def retried(step: Callable[P, T]) -> Callable[P, T]:
+def retried[**P, T](step: Callable[P, T]) -> Callable[P, T]:
     """Try `step` up to three times while it raises `Unavailable`.
 
     A write that failed may have been done, so `step` must read what is there before it writes.

@@ -89,7 +89,7 @@ class Rules:
     """Keys of goals whose proof the bot has committed to this pull request before."""
 
     @classmethod
-    def of(cls, job: "Job") -> "Rules":
+    def of(cls, job: Job) -> Rules:
         reverted = frozenset(job.published.earlier)
         return cls(RepoSettings.model_validate(job.settings), reverted)
 

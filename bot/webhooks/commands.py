@@ -66,7 +66,7 @@ def _react(schedule: Schedule, reaction: str) -> bool:
     path = f"{repo.path}/{event.comment_kind}/comments/{event.comment_id}/reactions"
     try:
         repo.api.post(path, content=reaction)
-    except (Refused, Gone):
+    except Refused, Gone:
         return False
     return True
 

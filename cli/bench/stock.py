@@ -45,7 +45,7 @@ async def proves(path: Path, seconds: float) -> bool:
         filled = fill(before)
         try:
             after = await asyncio.wait_for(check(session, source, filled, base=before), seconds)
-        except (TimeoutError, Interrupted):
+        except TimeoutError, Interrupted:
             return False
     sound = all(declaration.axioms <= STANDARD_AXIOMS for declaration in after.declarations)
     if proved := filled.text != text and sound and not any(m.is_error for m in after.messages):

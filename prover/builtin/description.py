@@ -1,7 +1,5 @@
 """What Lean says of a goal: its terms, and the user's definitions, types and theorems behind it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 from prover.builtin.terms import wire

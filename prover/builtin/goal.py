@@ -1,7 +1,5 @@
 """A goal as the built-in policy's moves see it, and what they can do with it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cached_property
 from typing import Any

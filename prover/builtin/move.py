@@ -1,7 +1,5 @@
 """How a move of the built-in policy is declared."""
 
-from __future__ import annotations
-
 from collections.abc import AsyncGenerator, Callable
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -10,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from prover.builtin.goal import Goal
 
-Rounds = AsyncGenerator[float, None]
+Rounds = AsyncGenerator[float]
 """Before each round, yields what that costs beyond the move's own cost. A move that does not
 apply to the goal ends without yielding."""
 

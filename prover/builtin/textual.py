@@ -86,7 +86,7 @@ class TextGoal:
         return call(f"grind{options}", (name for names in lists for name in names if name in taken))
 
 
-async def rounds(node: Node, tree: Tree, policy: Author) -> AsyncGenerator[float, None]:
+async def rounds(node: Node, tree: Tree, policy: Author) -> AsyncGenerator[float]:
     """Yield the cost of each round, and run it when resumed, as `Policy.rounds` does."""
     siblings = node.origin.subgoals if node.origin else []
     # A step that has left goals which do not close at once is likely the wrong one.

@@ -5,7 +5,7 @@ import contextlib
 import time
 from collections.abc import Coroutine, Sequence, Set
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from prover.document import hints
 from prover.document.elaborate import elaborate
@@ -21,8 +21,6 @@ from prover.search.attempt import Attempt
 from prover.search.engine import Search
 from prover.search.policy import Policy
 from prover.search.proof import Proof
-
-T = TypeVar("T")
 
 
 @dataclass
@@ -227,7 +225,7 @@ class ProofDraft:
         )
 
 
-async def unless_stopped(
+async def unless_stopped[T](
     work: Coroutine[Any, Any, T], stop: asyncio.Event, seconds: float | None = None
 ) -> T:
     """Raises `Stopped`, and cancels the work, once `stop` is set or the time is up."""

@@ -42,7 +42,7 @@ class Candidate:
     """Other ways to write the same proofs."""
     unfinished: bool = False
     """It is known to leave holes, and only has to compile and change nothing else."""
-    above: Sequence["Candidate"] = ()
+    above: Sequence[Candidate] = ()
     """The proofs that were in the text when this one was found."""
     screened: bool = False
     """It has passed with the file cut off below it."""
@@ -127,7 +127,7 @@ class Gate:
         trial._finished = {each.declaration.command for each in beside}
         await trial.admit(lane, [candidate])
 
-    async def narrowed(self, lane: Lane, kept: Sequence[Candidate]) -> "Gate":
+    async def narrowed(self, lane: Lane, kept: Sequence[Candidate]) -> Gate:
         """A gate that has accepted those of `kept` which still pass without the others."""
         gate = Gate(self._document, self._axioms)
         for candidate in kept:
@@ -135,7 +135,7 @@ class Gate:
         await gate._admit(lane, list(kept))
         return gate
 
-    async def respelled(self, lane: Lane, others: list[Candidate]) -> "Gate | None":
+    async def respelled(self, lane: Lane, others: list[Candidate]) -> Gate | None:
         """A gate that has accepted all of `others` in place of this one's, at the first try."""
         gate = Gate(self._document, self._axioms, self._veto)
         await gate._trial(lane, others)

@@ -17,13 +17,13 @@ class Lane:
     session: Session
     source: Source
     document: Document
-    _parts: dict[int | None, "Lane"] = field(default_factory=dict, init=False)
+    _parts: dict[int | None, Lane] = field(default_factory=dict, init=False)
 
-    async def whole(self) -> "Lane":
+    async def whole(self) -> Lane:
         """The same process, with the file read to its end."""
         return self if self.document.rest is None else await self._part(0, None)
 
-    async def down_to(self, declaration: Declaration) -> "Lane":
+    async def down_to(self, declaration: Declaration) -> Lane:
         """The same process, with the file cut off below a declaration.
 
         After a kill, only that much has to be elaborated again to get its goals back.
@@ -39,7 +39,7 @@ class Lane:
             part = await elaborate(self.session, self.source, base.text, base=base, lines=lines)
             await self.session.forget([part.id])
 
-    async def _part(self, first: int, last: int | None) -> "Lane":
+    async def _part(self, first: int, last: int | None) -> Lane:
         if last not in self._parts:
             base = self.document
             part = await elaborate(

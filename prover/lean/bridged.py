@@ -1,7 +1,5 @@
 """The back end that asks the bridge, and survives the death of its process."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Mapping
 from pathlib import Path
@@ -73,7 +71,7 @@ class Bridged:
         except TimeoutError:
             self.stop()
             raise Interrupted(f"Lean did not answer within {seconds:.3g} s.") from None
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise Interrupted(self.stop()) from None
 
     def _running(self) -> Server:

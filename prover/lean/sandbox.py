@@ -63,10 +63,10 @@ class Sandbox:
             argv += ["--setenv", name, value]
         return Command([*argv, "--", *command.argv], Path("/"), {}, self.limits)
 
-    def also_writing(self, folder: Path) -> "Sandbox":
+    def also_writing(self, folder: Path) -> Sandbox:
         return replace(self, writable=(*self.writable, folder))
 
-    def read_only(self) -> "Sandbox":
+    def read_only(self) -> Sandbox:
         """A sandbox that sees the same paths, and can change none of them."""
         readable = (self.root.resolve(), *self.writable, *self.readable)
         return replace(self, readable=readable, writable=())

@@ -1,7 +1,5 @@
 """A conversation with Lean that survives the death of its process."""
 
-from __future__ import annotations
-
 import asyncio
 import itertools
 import time

@@ -4,8 +4,6 @@ Every function takes a held goal, and gives its findings best first. It gives no
 the bridge is off. numpy is imported by the first call, so that a run without one does not pay.
 """
 
-from __future__ import annotations
-
 import contextlib
 import logging
 import os

@@ -2,20 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from prover.premises.table import STATEMENT, SYMBOL, Numbers, Rows, Scores, Table, spans
 
-Integer = TypeVar("Integer", np.uint32, np.intp)
-
 POSTINGS_READ = 150_000
 """A query reads the lists of its rarest features until it has seen this many rows."""
 
 
-def union(*lists: NDArray[Integer]) -> NDArray[Integer]:
+def union[Integer: (np.uint32, np.intp)](*lists: NDArray[Integer]) -> NDArray[Integer]:
     """The distinct numbers in `lists`, in ascending order.
 
     `np.union1d` takes several times as long and imports `numpy.ma`.
@@ -24,14 +22,16 @@ def union(*lists: NDArray[Integer]) -> NDArray[Integer]:
     return numbers[_first_places(numbers)]
 
 
-def among(numbers: NDArray[Integer], chosen: NDArray[Integer]) -> NDArray[np.bool]:
+def among[Integer: (np.uint32, np.intp)](
+    numbers: NDArray[Integer], chosen: NDArray[Integer]
+) -> NDArray[np.bool]:
     """Whether each of `numbers` is in `chosen`, as `np.isin`. `chosen` must be ascending."""
     if not len(chosen):
         return np.zeros(len(numbers), bool)
     return np.equal(chosen.take(np.searchsorted(chosen, numbers), mode="clip"), numbers)
 
 
-def _first_places(ascending: NDArray[Integer]) -> Rows:
+def _first_places[Integer: (np.uint32, np.intp)](ascending: NDArray[Integer]) -> Rows:
     """Where each run of equal numbers starts."""
     is_first = np.ones(len(ascending), bool)
     is_first[1:] = ascending[1:] != ascending[:-1]

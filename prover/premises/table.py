@@ -85,7 +85,7 @@ class Table:
         return cls(names, arrays[0].reshape(len(names), _WIDTH), *arrays[1:])
 
     @classmethod
-    def join(cls, tables: Sequence["Table"]) -> Self:
+    def join(cls, tables: Sequence[Table]) -> Self:
         none = np.zeros(0, np.uint32)
         return cls(
             [name for table in tables for name in table.names],
@@ -117,7 +117,7 @@ class Table:
     def _starts(self) -> dict[int, Rows]:
         return {column: np.cumsum(self.sizes(column)) - self.sizes(column) for column in _LISTS}
 
-    def take(self, chosen: Rows) -> "Table":
+    def take(self, chosen: Rows) -> Table:
         rows = self.rows[chosen]
         lists = (
             getattr(self, name)[

@@ -5,7 +5,6 @@ import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence, Set
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
 
 from prover import premises
 from prover.document.model import Declaration
@@ -22,7 +21,6 @@ from prover.run.work import Work, place
 from prover.search.proof import Proof
 
 QUICK_SECONDS = 3
-T = TypeVar("T")
 
 
 class Passes:
@@ -148,7 +146,7 @@ class Passes:
                 task.cancel()
             await asyncio.gather(*running, return_exceptions=True)
 
-    async def unless_stopped(
+    async def unless_stopped[T](
         self, start: Callable[[], Awaitable[T]], *, begun: asyncio.Event | None = None
     ) -> T | None:
         """Run `start`, and give None if the deadline or the user ends the run first.

@@ -134,7 +134,7 @@ class Stored:
         try:
             settings, _, body = self._path.read_bytes().partition(b"\n")
             return _format().validate_json(body) if settings == self._settings.encode() else {}
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return {}
 
     def _write(self, entries: dict[str, _Entry]) -> None:
@@ -171,7 +171,7 @@ def _version() -> str:
 
 
 @cache
-def _format() -> "TypeAdapter[dict[str, _Entry]]":
+def _format() -> TypeAdapter[dict[str, _Entry]]:
     from pydantic import TypeAdapter
 
     return TypeAdapter(dict[str, _Entry])

@@ -35,7 +35,7 @@ class _Work:
 
     node: Node
     policy: Policy
-    rounds: AsyncGenerator[float, None] | None = None
+    rounds: AsyncGenerator[float] | None = None
     cost: float = 0.0
     task: asyncio.Task[None] | None = None
 

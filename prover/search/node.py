@@ -1,7 +1,5 @@
 """The AND/OR tree: a goal is proved by any one of its steps, a step by all of its children."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field

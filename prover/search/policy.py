@@ -12,7 +12,7 @@ class Policy(Author, Protocol):
     concurrency: int
     """How many of its rounds may run at once in one search."""
 
-    def rounds(self, node: Node, tree: Tree) -> AsyncGenerator[float, None]:
+    def rounds(self, node: Node, tree: Tree) -> AsyncGenerator[float]:
         """Work on `node` in rounds, through `await tree.propose(node, proposal, policy=self)`.
 
         Before each round, yield its cost: the search resumes whichever open node is cheapest,

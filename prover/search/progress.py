@@ -1,7 +1,5 @@
 """Which unfinished proof in a tree is worth a person's time, if any is."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache

@@ -1,7 +1,5 @@
 """Grows the tree: checks, tests and scores each proposal, whichever policy made it."""
 
-from __future__ import annotations
-
 import itertools
 import time
 from collections import defaultdict

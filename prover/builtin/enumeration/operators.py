@@ -1,7 +1,5 @@
 """The functions that terms are built with: the goal's own, its structures', and the library's."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 

@@ -45,13 +45,19 @@ def formulas(
     if target in table:
         yield table[target]
     for values, first in table.items():
-        second = table.get(tuple(map(operator.sub, target, values)))
+        second = table.get(tuple(map(operator.sub, target, values, strict=True)))
         if second and any(values) and values != target:
             yield build.operate(first, "+", second)
             break
     for sign, pick, within in (("max", max, operator.le), ("min", min, operator.ge)):
-        bounded = [v for v in terms if v != target and all(map(within, v, target))][:MAX_COMPARED]
-        pairs = ((a, b) for a, b in combinations(bounded, 2) if tuple(map(pick, a, b)) == target)
+        bounded = [v for v in terms if v != target and all(map(within, v, target, strict=True))][
+            :MAX_COMPARED
+        ]
+        pairs = (
+            (a, b)
+            for a, b in combinations(bounded, 2)
+            if tuple(map(pick, a, b, strict=True)) == target
+        )
         if found := next(pairs, None):
             yield build.operate(terms[found[0]], sign, terms[found[1]])
 
@@ -78,4 +84,4 @@ def _combined(
 ) -> Iterator[tuple[Term, Values]]:
     for left, a in lefts.items():
         for right, b in rights.items():
-            yield build.operate(left, sign, right), tuple(map(compute, a, b))
+            yield build.operate(left, sign, right), tuple(map(compute, a, b, strict=True))

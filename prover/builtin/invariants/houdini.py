@@ -18,7 +18,7 @@ CHALLENGES = 4
 
 async def search(
     goal: Goal, loop: Loop, *, offered: Mapping[Term, float] | None = None
-) -> AsyncGenerator[bool, None]:
+) -> AsyncGenerator[bool]:
     """Propose one invariant at a time: from few guesses and then many, the cheapest first.
 
     Yields whether it made a proposal. `offered` has further guesses, with their costs.

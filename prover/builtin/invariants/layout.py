@@ -1,7 +1,5 @@
 """How a loop's state, a tuple or one of the user's structures, falls into its variables."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """A loop as a state machine that can be run and asked about, and that of a tail recursion."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -99,7 +97,9 @@ def from_recursion(body: Body, taken: frozenset[str]) -> Loop | None:
             outcomes = (follow(term.args[1]), same)[:: 1 if term.name == "Bool.and" else -1]
             return call("cond", term.args[0], *outcomes, type=same.type)
         if term.kind == Kind.MATCH and not term.extra and not any(map(recurs, term.discriminants)):
-            return term.choosing(map(under, term.alternatives, term.layout[2:]), same.type)
+            return term.choosing(
+                map(under, term.alternatives, term.layout[2:], strict=False), same.type
+            )
         raise _NotTail
 
     try:

@@ -1,7 +1,5 @@
 """Runs guesses on states of a loop: those it reaches, and near misses that it does not."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce

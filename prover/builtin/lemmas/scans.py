@@ -1,7 +1,5 @@
 """What a loop says that walks an index upwards until a test stops it, read off its body."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """A place where conjectures are run: some variables, and none of a goal's hypotheses."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 

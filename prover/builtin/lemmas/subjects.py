@@ -1,7 +1,5 @@
 """What conjectures are about: a recursive function or a fold, called on variables."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -61,7 +59,7 @@ class Subject:
                 return pattern == term
             same = (pattern.kind, pattern.name, len(pattern.args))
             return same == (term.kind, term.name, len(term.args)) and all(
-                map(match, pattern.args, term.args)
+                map(match, pattern.args, term.args, strict=True)
             )
 
         return values if match(self.call, found) else None

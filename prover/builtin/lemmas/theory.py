@@ -1,7 +1,5 @@
 """What one search has found out about each function. Every goal that calls it may add to that."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, field

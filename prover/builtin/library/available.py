@@ -1,7 +1,5 @@
 """The tables' lemmas that exist in the user's Lean, picked by the symbols of a goal."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping, Set
 from weakref import WeakKeyDictionary

@@ -1,7 +1,5 @@
 """Which of the user's theorems have most to do with a goal."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 

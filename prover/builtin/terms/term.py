@@ -1,14 +1,9 @@
 """A Lean term as a tree with a type at each node, and the ways to take one apart."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 class Kind(StrEnum):
@@ -219,7 +214,7 @@ def unused(stem: str, taken: Set[str]) -> str:
     return next(name for n in range(len(taken) + 1) if (name := f"{stem}{n or ''}") not in taken)
 
 
-def unique(items: Iterable[T]) -> list[T]:
+def unique[T](items: Iterable[T]) -> list[T]:
     return list(dict.fromkeys(items))
 
 

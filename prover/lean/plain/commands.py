@@ -48,7 +48,7 @@ class Piece:
     """The offsets of the whole command, with any `mutual` block or `... in` around it."""
     gap: int = 0
     """Where the command before it ends."""
-    block: list["Piece"] = field(default_factory=list)
+    block: list[Piece] = field(default_factory=list)
     """All the pieces of the whole command, this one included."""
 
     @property

@@ -35,7 +35,7 @@ class Facts:
     def has_sorry(self) -> bool:
         return SORRY in (self.axioms or ())
 
-    def is_kept_by(self, now: "Facts") -> bool:
+    def is_kept_by(self, now: Facts) -> bool:
         """Whether `now` has this type and, if this was a finished definition, this value."""
         if self.axioms is None:
             return True

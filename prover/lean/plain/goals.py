@@ -40,7 +40,7 @@ class HeldGoal:
     """The name of that theorem. Its namespace is open in it, as that of `piece` is in `piece`."""
     renamed: tuple[str, ...] = ()
     """The names that `signature` gives to hypotheses which are hidden at the hole."""
-    otherwise: "HeldGoal | None" = None
+    otherwise: HeldGoal | None = None
     """The same goal in more detail, in case Lean cannot read `signature`."""
     steps: tuple[str, ...] = ()
     assumed: Mapping[str, str] = field(default_factory=dict)
@@ -55,14 +55,14 @@ class HeldGoal:
     def above(self) -> str:
         return self.file.text[: self.piece.command.start] + _PREAMBLE
 
-    def restating(self, shown: str) -> "HeldGoal":
+    def restating(self, shown: str) -> HeldGoal:
         """The goal that Lean printed, as a theorem of its own."""
         state = State.read(shown, self.file.names)
         written = self.piece.name.removeprefix(f"{self.piece.namespace}.")
         name = ".".join([*written.split(".")[:-1], _LEMMA])
         return replace(self.stating(state.signature()), name=name, renamed=state.renamed)
 
-    def stating(self, signature: str) -> "HeldGoal":
+    def stating(self, signature: str) -> HeldGoal:
         return HeldGoal(self.file, self.piece, None, signature)
 
 
@@ -75,7 +75,7 @@ class Answer:
     left: list[str]
     axioms: frozenset[str]
 
-    def checked(self) -> "Answer":
+    def checked(self) -> Answer:
         if self.errors:
             raise Failed("\n".join(error.text for error in self.errors))
         return self

@@ -57,6 +57,6 @@ def from_output(output: str, text: str) -> list[Message]:
             ends = (said["pos"], said["endPos"] or said["pos"])
             start, end = (positions.offset(place["line"], place["column"]) for place in ends)
             messages.append(Message(start, end, said["severity"], said["data"]))
-        except (ValueError, LookupError, TypeError):
+        except ValueError, LookupError, TypeError:
             continue
     return messages

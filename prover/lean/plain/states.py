@@ -30,7 +30,7 @@ class State:
     """What `rename_i` is to call the hypotheses that a script could not otherwise mention."""
 
     @classmethod
-    def read(cls, shown: str, taken: Set[str] = frozenset()) -> "State":
+    def read(cls, shown: str, taken: Set[str] = frozenset()) -> State:
         """Parse a printed goal, and give its hidden hypotheses new names that are not `taken`."""
         shown = re.sub(r"\Acase .*\n", "", shown.strip())
         used, names = {*taken, *NAME.findall(_HIDDEN.sub("", shown))}, {}
