@@ -30,7 +30,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v7
       with:
         python-version: "3.14"
         update-environment: false
@@ -55,7 +55,7 @@ runs:
       run: '"$RUNNER_TEMP/lemmabot/bin/python" -I -m cli.action fetch'
 
     - id: cache
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v6
       with:
         path: |
           ${{ runner.temp }}/lemmabot-cache/bridges
@@ -74,7 +74,7 @@ runs:
       run: '"$RUNNER_TEMP/lemmabot/bin/python" -I -m cli.action review'
 
     - if: steps.cache.outputs.cache-hit != 'true' && steps.review.outputs.cached == 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v6
       with:
         path: |
           ${{ runner.temp }}/lemmabot-cache/bridges

@@ -28,8 +28,8 @@ jobs:
     env:
       LEMMABOT_BRIDGE: ${{ matrix.bridge }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.14"
       - run: pip install --constraint constraints.txt .
