@@ -68,7 +68,7 @@ class Mirrors:
         async with self.cache.lock(name) as folder:
             git = git_in(folder)
             if not (folder / "objects").exists():
-                git.init("--bare", "--quiet", "--template=")
+                git.init("--bare", "--quiet", "--template=", allow_unsafe_options=True)
             # What a killed git left. The mirror is ours alone now.
             for stale in (*folder.glob("*.lock"), *folder.glob("refs/**/*.lock")):
                 stale.unlink()

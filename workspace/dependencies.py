@@ -44,7 +44,7 @@ def clone(package: Package, folder: Path, remotes: Remotes, *, max_bytes: int) -
     url = remotes.resolve(str(package.url))
     folder.mkdir(parents=True)
     git = git_in(folder)
-    git.init("--quiet", "--template=")
+    git.init("--quiet", "--template=", allow_unsafe_options=True)
     git.remote("add", "origin", url)  # Mathlib's cache tool fails without it.
     remotes.fetch(git, url, f"{package.rev}:refs/heads/pinned", options=("--depth=1",))
     listed = checkout.entries(git, package.rev, max_bytes=max_bytes)

@@ -1,8 +1,10 @@
 """What a branch changed since it left its base."""
 
+import io
 import os
 import re
 import sys
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -17,7 +19,8 @@ _HUNK = re.compile(rb"^@@ -\S+ \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 _FILE = re.compile(rb"^diff --git ", re.MULTILINE)
 _LEAN = "*.lean"
 _RAW = ("-z", "--raw", "--find-renames")
-_HOW = (*_RAW, "-U0", "--text", "--diff-filter=AMRT")
+# `-a` is `--text`, which GitPython refuses as if it were short for `--textconv`.
+_HOW = (*_RAW, "-U0", "-a", "--diff-filter=AMRT")
 _LINK_MODES = {"120000", "160000"}
 _ABSENT = "000000"
 _MAX_FORMER_BYTES = 64 * 2**20
@@ -131,12 +134,12 @@ def _diff(git: Git, found: dict[str, Change], entries: list[_Entry], *, where: s
     linked = [e for e in entries if not _LINK_MODES.isdisjoint((e.old_mode, e.new_mode))]
     kept = [e for e in entries if matters(e.old_path) or matters(e.path)]
     blobs = {e.old_path: e.old_blob for e in kept if e.old_mode.startswith("100")}
-    try:
-        size = sum(git.get_object_header(blob)[2] for blob in blobs.values())
-        too_large = size > _MAX_FORMER_BYTES
-        texts = {p: b"" if too_large else git.get_object_data(b)[3] for p, b in blobs.items()}
-    finally:
-        git.clear_cache()
+    sizes = [int(size) for size in _cat(git, "--batch-check=%(objectsize)", blobs).split()]
+    texts = dict.fromkeys(blobs, b"")
+    if not (too_large := sum(sizes) > _MAX_FORMER_BYTES):
+        contents = io.BytesIO(_cat(git, "--batch=", blobs))
+        for path, size in zip(blobs, sizes, strict=True):
+            texts[path] = contents.read(size + 2)[1:-1]  # A line end stands on each side.
     return Diff(
         changes=found,
         former={e.path: None for e in kept if e.new_mode.startswith("100")} | texts,
@@ -144,6 +147,15 @@ def _diff(git: Git, found: dict[str, Change], entries: list[_Entry], *, where: s
         links={path for entry in linked for path in (entry.old_path, entry.path)},
         too_large=too_large,
     )
+
+
+def _cat(git: Git, option: str, blobs: dict[str, str]) -> bytes:
+    """Ask one `git cat-file` about all the blobs. GitPython's own reader needs git 2.42."""
+    with tempfile.TemporaryFile() as asked:
+        asked.writelines(f"{blob}\n".encode() for blob in blobs.values())
+        asked.seek(0)
+        how = {"stdout_as_string": False, "strip_newline_in_stdout": False}
+        return bytes(git.cat_file(option, istream=asked, **how))
 
 
 def _parse(output: bytes) -> dict[str, Change]:

@@ -40,7 +40,7 @@ def invalid(message):
 def require_app():
     scheme, _, credential = request.headers.get("Authorization", "").partition(" ")
     try:
-        claims = jwt.decode(credential, hub.public_key, algorithms=["RS256"])
+        claims = jwt.decode(credential, jwt.Key.load(hub.public_key, "RS256"), algorithms=["RS256"])
     except jwt.InvalidTokenError:
         refuse(401, "A JSON web token could not be decoded")
     if scheme != "Bearer" or str(claims["iss"]) != str(hub.app_id):
