@@ -42,7 +42,7 @@ class Result:
     unexamined: bool = False
     """It is `skipped`, and neither for a data hole nor at its author's wish."""
     data: bool = False
-    """It is `skipped` because it has a data hole, or is about one."""
+    """It has a data hole, or is about one. So it is `skipped`, or `open` at best."""
     waits_for: dict[str, str] = field(default_factory=dict)
     """If it is `skipped` for holes written elsewhere: their declarations, each with its module."""
     counterexample: dict[str, str] | None = None

@@ -89,6 +89,8 @@ def export(
 def _holes(db: Session, audience: Audience) -> Iterator[_Hole]:
     for verdict, job in learning.trainable_verdicts(db, audience):
         result = verdicts.as_result(verdict)
+        if result.data:  # Its steps were not held to avoid a `sorry`.
+            continue
         proofs = result.proofs if len(result.proofs) == len(result.material) else []
         for index, material in enumerate(result.material):
             if material:

@@ -220,7 +220,7 @@ class ProofDraft:
             source=self.view.text[: self.view.declaration.command.end],
             taken=self._context.taken,
             seed=options.seed,
-            axioms=[*options.axioms, *self._granted],
+            axioms=[*options.allowed_axioms, *self._granted],
             hints=hints.of(self._declaration, options.using),
         )
 

@@ -16,6 +16,7 @@ from prover.document.spelling import Spelling
 from prover.errors import LemmabotError
 from prover.lean.session import Meter, meter
 from prover.results import Edit, Result, Status
+from prover.search.checker import ANY_SORRY
 from prover.search.proof import Proof
 
 MAX_REFUSALS = 8
@@ -63,10 +64,14 @@ class Task:
 
     @property
     def can_assume(self) -> bool:
-        """Whether all that its `needs` lack is proofs, so that its statement is settled."""
+        """Whether it may have a proof although its `needs` stay unfinished.
+
+        It may if they lack only proofs, or only data that lies below what it mentions.
+        """
         declaration, owner = self.declaration, self._context.document.owner
         broken = any((found := owner(name)) and found.broken for name in self.needs)
-        return bool(declaration.origins) and not declaration.on_data and not broken
+        names_data = declaration.on_data and not self.needs.isdisjoint(declaration.origins)
+        return bool(declaration.origins) and not names_data and not broken
 
     @property
     def _is_pending(self) -> bool:
@@ -152,9 +157,14 @@ class Task:
             await draft.close()
 
     def _note_needs(self, gate: Gate) -> None:
-        """No disproof passes while the statement rests on a `sorry`, so it stays unexamined."""
-        if needs := sorted(name for name in self.needs if not gate.has_finished(name)):
-            result = self.result
+        """No disproof passes while the statement rests on a `sorry`, so it stays unexamined.
+
+        Data that is missing is no fault of the search, and leaves nothing unexamined.
+        """
+        result = self.result
+        if self.declaration.on_data:
+            verdict.above_data(result, self.declaration, self.needs, found=bool(self.candidate))
+        elif needs := sorted(name for name in self.needs if not gate.has_finished(name)):
             result.unexamined, result.waits_for = True, dict(self.declaration.origins)
             if not self.candidate:
                 names = ", ".join(f"`{name}`" for name in needs)
@@ -184,6 +194,8 @@ class Task:
         above = self._proved_above(gate) if self.turns or self.needs else []
         self._above = len(above)
         granted = set(self.needs) if self.assumes else set()
+        if self.assumes and self.declaration.on_data:
+            granted.add(ANY_SORRY)  # Every theorem about the same definitions has one too.
         if not self.needs and self._cost_of(above) > REFRESH_SHARE * self.seconds_left:
             granted, above = {each.declaration.name for each in above}, []
         if not await draft.bind(lane, above, self._resting_on(granted)):

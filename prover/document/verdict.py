@@ -1,6 +1,6 @@
 """Filling in a declaration's result from what became of it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import replace
 
 from prover.document import explain, splice
@@ -40,6 +40,20 @@ def waiting(result: Result, declaration: Declaration, reason: str) -> None:
     result.reason, result.data = reason, declaration.on_data
     result.unexamined = not declaration.on_data
     result.waits_for = dict(declaration.origins)
+
+
+def above_data(result: Result, declaration: Declaration, needs: Set[str], *, found: bool) -> None:
+    """Say of a searched spec that a definition below its statement has a hole for data."""
+    names = explain.series([f"`{name}`" for name in sorted(declaration.origins)])
+    rests_on = {name for proof in result.proofs for name in proof.rests_on}
+    result.data = True
+    if not found or not rests_on:
+        result.reason = f"{result.reason} A result would rest on the `sorry` in {names}."
+        return
+    result.reason = f"A proof was found, but the statement rests on the `sorry` in {names}."
+    if cited := sorted(rests_on - needs - declaration.origins.keys()):
+        others = explain.series([f"`{name}`" for name in cited])
+        result.reason += f" The proof also has a `sorry` through {others}."
 
 
 def from_refutation(result: Result, found: Refutation) -> None:

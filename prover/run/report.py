@@ -67,7 +67,8 @@ class Report:
     def exit_code(self) -> int:
         if self.failures:
             return 2
-        left = any(result.status in (Status.REFUTED, Status.OPEN) for result in self.results)
+        counted = (result for result in self.results if not result.data)
+        left = any(result.status in (Status.REFUTED, Status.OPEN) for result in counted)
         return int(left or bool(self.gaps))
 
     def require(self, options: Options) -> None:

@@ -19,6 +19,7 @@ Json = dict[str, Any]
 MILLISECONDS_PER_HEARTBEAT = 0.2
 EVALUATION_MILLISECONDS = 1500
 GRACE_SECONDS = 1.2
+ANY_SORRY = "sorryAx"
 # What Lean adds to a definition's name for its equations, induction principles and parts.
 _GENERATED = re.compile(r"\.(?:eq_(?:\d+|def|unfold)|(?:induct|fun_cases)(?:_unfolding)?|_.*)$")
 
@@ -45,7 +46,10 @@ class Checker:
         self.paused = 0.0
         """Seconds that requests have waited for the search to be resumed."""
         self.axioms = frozenset(axioms)
-        """The allowed axioms, and the declarations whose `sorry` a proof need not avoid."""
+        """The allowed axioms, and the declarations whose `sorry` a proof need not avoid.
+
+        With `ANY_SORRY` among them, it need avoid none.
+        """
         self._deadline = float("inf")
         self._resumed = asyncio.Event()
         self._requests: list[str] = []
@@ -119,6 +123,8 @@ class Checker:
             cut_short = reply.get("ran_out") and "timeout" not in reply["error"]
             return Outcome(error=f"timeout: {reply['error']}" if cut_short else reply["error"])
         unproved = {name for name, axioms in reply["unsound"] if "sorryAx" in axioms}
+        if ANY_SORRY in self.axioms:
+            unproved = set()
         rests_on = {name for name in unproved if _GENERATED.sub("", name) not in self.axioms}
         axioms = {axiom for _, axioms in reply["unsound"] for axiom in axioms}
         if foreign := forbidden(axioms - {"sorryAx"}, self.axioms):

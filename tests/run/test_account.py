@@ -44,7 +44,7 @@ macro "later" : term => `(sorry)
 def price : Nat := sorry
 def cost : Nat := later
 def total := price + cost
-theorem about : total = total := sorry
+theorem about : price = price := sorry
 def guess : Fin 3 := ⟨sorry, sorry⟩
 -- lemmabot: skip
 theorem marked : 1 = 2 := sorry
@@ -64,6 +64,31 @@ theorem waits : index.val = 7 := sorry
     assert (set(statuses(report).values()), report.exit_code) == ({"skipped"}, 0)
     report = await prove([folder / "B.lean"], Options(budget=1))
     assert [gap.declaration for gap in report.gaps] == ["by_macro", "stopped", "waits"]
+
+
+async def test_a_spec_is_searched_if_data_is_missing_only_below_what_it_mentions(write_tree):
+    base = """\
+def Extra : Nat → Prop := sorry
+def Good (n : Nat) : Prop := 0 < n ∧ Extra n
+@[irreducible] def Fine (n : Nat) : Prop := Good n
+theorem Fine.pos {n : Nat} (h : Fine n) : 0 < n := by unfold Fine at h; exact h.1
+def price : Nat := sorry
+def total : Nat := price + 1
+"""
+    specs = """\
+import App.Base
+theorem nonzero (n : Nat) (h : Fine n) : n ≠ 0 := sorry
+theorem depends : total = 7 := sorry
+"""
+    folder = write_tree(project("App", {"Base": base, "Specs": specs}))
+    report = await prove([folder / "App/Specs.lean"], Options(budget=10, write=True))
+    found, depends = report.results
+    assert (found.status, depends.status, report.exit_code) == ("open", "open", 0)
+    assert found.reason.startswith("A proof was found, but the statement rests on the `sorry` in")
+    assert "`Extra`" in found.reason and "Fine" in found.proofs[0].rests_on
+    assert depends.reason.endswith("A result would rest on the `sorry` in `price`.")
+    assert depends.counterexample is None
+    assert (folder / "App/Specs.lean").read_text() == specs
 
 
 async def test_a_hole_that_gets_no_time_is_a_gap(write_tree):
