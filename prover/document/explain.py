@@ -136,7 +136,7 @@ def _unknown_functions(tree: Tree) -> str:
         if each and each.recursive and each.name not in symbols
         if each.name.rpartition(".")[2] not in parts
     ]
-    return f"It has no lemma about {series(names[:MAX_NAMES])}." if names else ""
+    return f"It tried no lemma about {series(names[:MAX_NAMES])}." if names else ""
 
 
 def _quoted(tactic: str) -> str:

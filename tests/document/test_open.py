@@ -168,7 +168,7 @@ theorem count_eq (n : Nat) : count n = n := by induction n <;> simp_all [count]
 theorem t (n : Nat) : steps (steps n) + steps (n / 2) + steps (n / 3) ≤ count n + n * n := sorry
 """
     [result] = (await prove_file(lean_file(text), Options(budget=2, decompose=False))).results
-    assert "It has no lemma about `steps`." in result.reason
+    assert "It tried no lemma about `steps`." in result.reason
 
 
 async def test_the_holes_that_are_done_come_first(lean_file):
