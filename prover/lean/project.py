@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
+import psutil
+
 from prover.lean import build, process, sandbox, toolchain
 from prover.lean.bridged import Bridged
 from prover.lean.build import Bridge
@@ -83,7 +85,11 @@ class Runner:
         """
         inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         command = self._command(argv, inherited)
-        return replace(command, limits=Limits(memory=command.limits.memory))
+        memory = command.limits.memory
+        if not self.sandbox:
+            # The user's own module may need most of the machine, as it does in their build.
+            memory = max(memory, psutil.virtual_memory().total * 3 // 4)
+        return replace(command, limits=Limits(memory=memory))
 
     def _plain_lean(
         self, arguments: list[str | Path], scratch: Path, variables: Mapping[str, str]

@@ -101,6 +101,15 @@ async def test_a_crash_costs_one_request(runner, text, cause):
         assert said(await elaborate(session, "#eval 5")) == ["5"]
 
 
+@pytest.mark.parametrize(("machine", "allowed"), [(4, 8), (32, 24)])
+async def test_the_users_own_file_may_take_most_of_a_large_machine(
+    runner, monkeypatch, machine, allowed
+):
+    memory = psutil.virtual_memory()._replace(total=machine * GIB)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: memory)
+    assert runner.session_command(["lean"]).limits.memory == allowed * GIB
+
+
 async def test_a_stack_overflow_costs_one_request(runner, monkeypatch):
     monkeypatch.setenv("LEAN_STACK_SIZE_KB", "16384")
     deep = "partial def deep (n : Nat) : Nat := deep (n + 1) + 1\n#eval deep 0"
