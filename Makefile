@@ -33,7 +33,7 @@ lint: .venv/tools
 
 ## Check that all extras install together under the pins.
 resolve: .venv/tools
-	$(RESOLVE) --constraints constraints.txt --python-platform x86_64-manylinux_2_36 > /dev/null
+	$(RESOLVE) --constraints constraints.txt --python-platform x86_64-manylinux_2_28 > /dev/null
 
 ## Pin one set of versions for all extras, so that the tests run on what the GPU install gets.
 ## To upgrade a package, delete its line first, or give ARGS=--upgrade for all.
