@@ -47,6 +47,8 @@ pins:
 	touch $@
 
 .venv/tools: .venv/product
+	@$(BIN)/python -V | grep -qF ' $(VERSION).' \
+	  || { echo "The tests need Python $(VERSION), for torch. Install it and delete .venv." >&2; exit 1; }
 	$(INSTALL) --editable '.[dev,train]'
 	command -v chromium || $(BIN)/playwright install --no-shell chromium || echo "No browser: its tests will be skipped."
 	touch $@

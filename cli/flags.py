@@ -90,5 +90,6 @@ def cores() -> list[int]:
 
 def default_jobs() -> int:
     """One Lean process a core, or fewer if the machine's memory would not hold them."""
-    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    return max(1, min(len(cores()), memory // _BYTES_PER_JOB))
+    import psutil
+
+    return max(1, min(len(cores()), psutil.virtual_memory().total // _BYTES_PER_JOB))

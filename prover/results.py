@@ -76,6 +76,11 @@ class Result:
     attempts: list[Attempt] = field(default_factory=list)
     seconds: float = 0.0
 
+    @property
+    def rests_on(self) -> set[str]:
+        """The unproved declarations that `proofs` use."""
+        return {name for proof in self.proofs for name in proof.rests_on}
+
 
 def is_named(declaration: str, name: str) -> bool:
     """Whether `name` is that of `declaration`, with or without its namespaces."""

@@ -204,7 +204,6 @@ def _kind(result: Result) -> Kind:
     if result.unexamined:
         return Kind.UNEXAMINED
     whole = all(helper.script for proof in result.proofs for helper in proof.helpers)
-    rests = any(proof.rests_on for proof in result.proofs)
-    if result.status is Status.OPEN and result.edits and whole and rests:
+    if result.status is Status.OPEN and result.edits and whole and result.rests_on:
         return Kind.CONDITIONAL
     return Kind(result.status.value)

@@ -40,7 +40,7 @@ def verdict(finding: Finding) -> str:
             verb = "is" if len(false) == 1 else "are"
             return f"follows only from {names(false)}, which {verb} false. It may be false too."
         case Kind.CONDITIONAL:
-            needed = sorted({name for proof in result.proofs for name in proof.rests_on})
+            needed = sorted(result.rests_on)
             verb = "is" if len(needed) == 1 else "are"
             return f"follows from {names(needed)}, which {verb} still unproved."
         case Kind.UNEXAMINED:

@@ -167,8 +167,7 @@ class Task:
         elif needs := sorted(name for name in self.needs if not gate.has_finished(name)):
             result.unexamined, result.waits_for = True, dict(self.declaration.origins)
             if not self.candidate:
-                names = ", ".join(f"`{name}`" for name in needs)
-                result.reason = f"{result.reason} A result would rest on the `sorry` in {names}."
+                verdict.would_rest_on(result, needs)
 
     def _is_unfinished(self, draft: ProofDraft) -> bool:
         """Lean's last answer of a turn can complete a proof after that turn has ended."""

@@ -44,16 +44,18 @@ def waiting(result: Result, declaration: Declaration, reason: str) -> None:
 
 def above_data(result: Result, declaration: Declaration, needs: Set[str], *, found: bool) -> None:
     """Say of a searched spec that a definition below its statement has a hole for data."""
-    names = explain.series([f"`{name}`" for name in sorted(declaration.origins)])
-    rests_on = {name for proof in result.proofs for name in proof.rests_on}
     result.data = True
-    if not found or not rests_on:
-        result.reason = f"{result.reason} A result would rest on the `sorry` in {names}."
+    if not found or not result.rests_on:
+        would_rest_on(result, declaration.origins)
         return
+    names = _quoted(declaration.origins)
     result.reason = f"A proof was found, but the statement rests on the `sorry` in {names}."
-    if cited := sorted(rests_on - needs - declaration.origins.keys()):
-        others = explain.series([f"`{name}`" for name in cited])
-        result.reason += f" The proof also has a `sorry` through {others}."
+    if cited := result.rests_on - needs - declaration.origins.keys():
+        result.reason += f" The proof also has a `sorry` through {_quoted(cited)}."
+
+
+def would_rest_on(result: Result, names: Iterable[str]) -> None:
+    result.reason = f"{result.reason} A result would rest on the `sorry` in {_quoted(names)}."
 
 
 def from_refutation(result: Result, found: Refutation) -> None:
@@ -120,7 +122,7 @@ def note_false_premises(results: Sequence[Result]) -> None:
     """Say so where a proof rests on a theorem that is refuted among `results`."""
     refuted = {result.declaration for result in results if result.status is Status.REFUTED}
     for result in results:
-        if false := sorted(refuted & {name for p in result.proofs for name in p.rests_on}):
+        if false := sorted(refuted & result.rests_on):
             result.false_premises, result.edits = false, []
             result.reason = (
                 f"It follows only from {_listed(false, 'false')}, as this run has shown. "
@@ -158,4 +160,8 @@ def _false_step(draft: ProofDraft, goal: HoleGoal) -> str:
 
 def _listed(names: Sequence[str], state: str) -> str:
     verb = "is" if len(names) == 1 else "are"
-    return f"{explain.series([f'`{name}`' for name in names])}, which {verb} {state}"
+    return f"{_quoted(names)}, which {verb} {state}"
+
+
+def _quoted(names: Iterable[str]) -> str:
+    return explain.series([f"`{name}`" for name in sorted(names)])

@@ -21,13 +21,14 @@ def stated(name):
     return Stated(Lemma(name, f": claim_{name}"), f"⊢ claim_{name}", name)
 
 
-def add(db, name, *lemmas, status=Status.PROVED, attempts=(), **job):
+def add(db, name, *lemmas, status=Status.PROVED, attempts=(), data=False, **job):
     material = Material(Background(), stated(name), tuple(map(stated, lemmas)), False)
     helpers = tuple(Helper(stated(lemma).lemma, "omega") for lemma in lemmas)
     report = rows.report(
         declaration=name,
         key=name,
         status=status,
+        data=data,
         proofs=[Proof(f"simp [{', '.join(lemmas)}]", helpers)],
         material=[MATERIAL.dump_python(material, mode="json")],
         attempts=list(attempts),
@@ -93,6 +94,13 @@ def test_a_failure_becomes_a_fix_and_an_open_goal_teaches_nothing(any_store, exp
     assert "⊢ claim_a" in prove["prompt"][1]["content"] and names(data.pool) == {"a", "b"}
     assert "}: not by rfl" in fix["prompt"][1]["content"]
     assert "SEARCH\n  rfl\n=======\n  simp []\n" in fix["completion"][0]["content"]
+
+
+def test_a_spec_above_missing_data_teaches_nothing(any_store, exported):
+    with any_store.write() as db:
+        add(db, "a")
+        add(db, "b", status=Status.OPEN, data=True)
+    assert names(exported().pool) == {"a"}
 
 
 def test_an_empty_store_and_a_folder_in_the_way(any_store, exported, tmp_path):

@@ -50,16 +50,11 @@ def formulas(
             yield build.operate(first, "+", second)
             break
     for sign, pick, within in (("max", max, operator.le), ("min", min, operator.ge)):
-        bounded = [v for v in terms if v != target and all(map(within, v, target, strict=True))][
-            :MAX_COMPARED
-        ]
-        pairs = (
-            (a, b)
-            for a, b in combinations(bounded, 2)
-            if tuple(map(pick, a, b, strict=True)) == target
-        )
-        if found := next(pairs, None):
-            yield build.operate(terms[found[0]], sign, terms[found[1]])
+        bounded = [v for v in terms if v != target and all(map(within, v, target, strict=True))]
+        for a, b in combinations(bounded[:MAX_COMPARED], 2):
+            if tuple(map(pick, a, b, strict=True)) == target:
+                yield build.operate(terms[a], sign, terms[b])
+                break
 
 
 def _values(column: Column, places: Sequence[int]) -> Values | None:
