@@ -31,9 +31,8 @@ from prover.search.tree import Tree
 # How many definitions one tactic is told to unfold, the nearest first.
 MAX_UNFOLDED = 24
 MAX_THEOREMS = 24
-# The heartbeats of a first call of `grind`, and what each of its arguments adds.
+# The heartbeats of a first call of `grind`.
 SHORT = 900
-SETUP = 12
 
 
 class Goal:
@@ -315,7 +314,7 @@ class Goal:
             script,
             lemmas=lemmas,
             closes=closes,
-            heartbeats=_with_setup(heartbeats, script),
+            heartbeats=heartbeats,
             brief=True,
         )
         self.ran_out = _is_timeout(outcome.error)
@@ -340,7 +339,7 @@ class Goal:
         proposal = Proposal(
             script=script,
             lemmas=tuple(lemmas),
-            heartbeats=_with_setup(heartbeats, script),
+            heartbeats=heartbeats,
             move=self.move.name,
             # Training learns to mend the failures on theorems and lemmas, from their errors.
             brief=bool(self.node.parents) and not self.node.is_lemma,
@@ -379,11 +378,6 @@ class Goal:
         """Propose a script that may leave goals. True if it joined the tree."""
         options.setdefault("heartbeats", 10_000)
         return await self.close(script, closes=False, safe=safe, **options)
-
-
-def _with_setup(heartbeats: int, script: str) -> int:
-    """`heartbeats`, plus what `grind` needs to choose patterns for its arguments."""
-    return heartbeats + (SETUP * script.count(", ") if "grind" in script else 0)
 
 
 def _is_timeout(error: str | None) -> bool:

@@ -141,6 +141,9 @@ def _wait(goal: Goal, move: Move, cost: float) -> float:
         wait = min(wait, CLOSER_WAIT)
     if goal.node.is_lemma:
         wait *= 3
+    # An induction that follows a guess can nearly always come before it.
+    if move.phase == Phase.INDUCT and goal.below(Phase.APPLY):
+        wait += 0.5
     # What a change of form leaves is mostly its parent over again.
     if cost > 0 and goal.follows(Phase.SIMPLIFY):
         wait += 0.7

@@ -29,9 +29,11 @@ _LOSSES = {
     CORE: "lemmabot works through Lean's language server: it proves less, refutes nothing, and "
     "the bot suggests proofs without committing them",
     "Audit": "the bot suggests proofs without committing them",
+    "Chain": "lemmas are not applied to each other",
     "Library": "library lemmas are not looked up",
     "Model": "no language model is asked",
     "Outline": "a goal that is too large to take apart gets only the closers",
+    "Patterns": "the search is slower",
     "Premises": "the premise index is not used",
     "Refute": "nothing is tested or refuted",
     "Shape": "no lemma or invariant is conjectured",

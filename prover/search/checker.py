@@ -64,8 +64,10 @@ class Checker:
         while (left := self._deadline - time.monotonic()) < 0.01:
             self._resumed.clear()
             since = time.monotonic()
-            await self._resumed.wait()
-            self.paused += time.monotonic() - since
+            try:
+                await self._resumed.wait()
+            finally:
+                self.paused += time.monotonic() - since
         return int(min(left, 3600) * 1000)
 
     async def ask(self, command: str, *, heartbeats: int = 20_000, **fields: Any) -> Json:

@@ -128,7 +128,7 @@ async def try_all_values(goal: Goal) -> Rounds:
         combinations *= _values_of(variable.term, goal)
     if goal.below(Phase.CASES) or not 0 < combinations <= MAX_VALUES:
         return
-    yield 2.0 if combinations > 1000 else 0
+    yield 2.0 if combinations > 1000 else -0.88 if goal.locals and not goal.path else 0
     words = [v.name for v in goal.variables if v.type.head in types.WORDS]
     opening = "".join(f"rcases {name} with ⟨{name}⟩\n" for name in words)
     revert = " +revert" if goal.locals else ""

@@ -27,7 +27,7 @@ async def selected(goal: Goal, count: int) -> list[Premise]:
     return list(found[:count])
 
 
-def _lateness(goal: Goal) -> float:
+def lateness(goal: Goal) -> float:
     """What premises cost more here. Below a conjecture or an invariant they seldom help."""
     conjectured = goal.depth or goal.below(Phase.INVARIANT, Phase.LAW)
     return goal.delay + (1.2 if conjectured else 0.3 * goal.below(Phase.INDUCT, Phase.CASES) ** 0.5)
@@ -37,7 +37,7 @@ def _lateness(goal: Goal) -> float:
 async def grind_premises(goal: Goal) -> Rounds:
     """`grind` with more and more of the premises."""
     for count, cost in SLICES:
-        yield cost + _lateness(goal)
+        yield cost + lateness(goal)
         chosen = [p for p in await selected(goal, count) if not p.is_grind]
         lemmas = [p.grind for p in chosen if p.grind and p.name not in goal.definitions]
         if lemmas:
@@ -51,7 +51,7 @@ async def simplify_by_premises(goal: Goal) -> Rounds:
     if goal.repeats:
         return
     for count, cost in ((4, 0), (16, 0.5)):
-        yield cost + _lateness(goal)
+        yield cost + lateness(goal)
         chosen = (p for p in await selected(goal, count) if not p.is_simp)
         usable = (p for p in chosen if p.kind in (*_LEMMAS, Kind.DEFINITION))
         looping = {d.name for d in goal.definitions.values() if not d.guarded}
@@ -64,7 +64,7 @@ async def simplify_by_premises(goal: Goal) -> Rounds:
 @move(Phase.APPLY, cost=0.65, step_cost=0.3, limit=3, at_leaves=True)
 async def step_by_premise(goal: Goal) -> Rounds:
     """One premise applied to the target or to hypotheses, or used to rewrite."""
-    late = _lateness(goal)
+    late = lateness(goal)
     yield late
     own = {theorem.name for theorem in goal.proved_theorems}
     chosen = [p for p in await selected(goal, STEP_PREMISES) if p.kind in _LEMMAS]
@@ -84,14 +84,14 @@ async def induct_by_principle(goal: Goal) -> Rounds:
     """Induction or cases with a principle that similar proofs use."""
     if not goal.variables or goal.below(Phase.INDUCT):
         return
-    yield _lateness(goal)
+    yield lateness(goal)
     principles = [p for p in await selected(goal, STEP_PREMISES) if p.kind == Kind.PRINCIPLE]
     for principle in principles[:2]:
         for variable in (v.name for v in goal.variables if v.name in goal.target.free):
             others = generalizing(v.name for v in goal.variables if v.name != variable)
             script = f"induction {variable} using {principle.spelling}"
             if await goal.step(script + others) or await goal.step(script):
-                yield 0.5 + _lateness(goal)
+                yield 0.5 + lateness(goal)
 
 
 @move(Phase.CLOSE, cost=0.5)

@@ -1,4 +1,4 @@
-"""Inductive predicates: inversion, rule induction, and search through their constructors."""
+"""Inductive predicates: inversion, rule induction, and `grind` with their constructors."""
 
 from collections.abc import Sequence
 from itertools import takewhile
@@ -6,14 +6,13 @@ from itertools import takewhile
 from prover.builtin.description import Inductive, Local
 from prover.builtin.goal import SHORT, Goal
 from prover.builtin.move import Phase, Rounds, move
-from prover.builtin.moves.induction import generalizing
+from prover.builtin.moves.induction import are_free, generalizing
 from prover.builtin.terms import build, types
-from prover.builtin.terms.term import Kind, Term, unused
-from prover.search.script import bare, call
+from prover.builtin.terms.term import Term, unused
+from prover.search.script import bare
 
 # The library's predicates whose derivations are worth an induction.
 _LIBRARY = ("List.Perm", "List.Sublist", "List.Forall₂", "Relation.TransGen", "List.Lex")
-_CONNECTIVES = ("Exists.intro", "And.intro", "Or.inl", "Or.inr")
 MAX_CANDIDATES = 4
 
 
@@ -38,15 +37,8 @@ async def invert(goal: Goal) -> Rounds:
     options = []
     for hypothesis, predicate in candidates[-MAX_CANDIDATES * 2 :]:
         known = any(map(goal.is_constructed, hypothesis.type.args))
-        script = f"cases {hypothesis.name}"
-        outcome = await goal.check(script, heartbeats=4000, closes=False)
-        if outcome.error:
-            # An index that is a computed value cannot be unified, but can be named.
-            script = await _with_variable_indices(goal, hypothesis, predicate, constructors=False)
-            script += f"cases {hypothesis.name}"
-            outcome = await goal.check(script, heartbeats=4000, closes=False)
-        if not outcome.error:
-            count = len(outcome.goals)
+        script, count = await _inversion(goal, hypothesis, predicate)
+        if script:
             narrows = known and count < len(predicate.constructors)
             # One step back in a recursive derivation seldom helps where all rules remain.
             price = 0.01 * min(count, 8) + (1.2 if predicate.recursive and not narrows else 0)
@@ -67,6 +59,20 @@ async def invert(goal: Goal) -> Rounds:
             await goal.step(script)
         else:
             await goal.step(script, cost=0.2 if price < 1 else 0.4, wait=0.1)
+
+
+async def _inversion(goal: Goal, hypothesis: Local, predicate: Inductive) -> tuple[str, int]:
+    """The script that takes cases on it, or nothing, and how many cases it leaves."""
+    script, indices = f"cases {hypothesis.name}", _indices(hypothesis, predicate)
+    if are_free(indices, hypothesis.type):
+        return script, len(predicate.constructors)
+    outcome = await goal.check(script, heartbeats=4000, closes=False)
+    if outcome.error:
+        # An index that is a computed value cannot be unified, but can be named.
+        naming = await _with_variable_indices(goal, hypothesis, predicate, constructors=False)
+        script = naming + script
+        outcome = await goal.check(script, heartbeats=4000, closes=False)
+    return "" if outcome.error else script, len(outcome.goals)
 
 
 def _is_premise(hypothesis: Local, goal: Goal) -> bool:
@@ -147,30 +153,6 @@ async def _with_variable_indices(
 def _is_pattern(term: Term, goal: Goal) -> bool:
     own = goal.inductive(term.type)
     return term.is_var or (goal.is_constructed(term) and bool(own and own.is_own))
-
-
-@move(Phase.CLOSE, cost=0.1)
-async def derive(goal: Goal) -> Rounds:
-    """Search backwards through constructors and theorems, which also finds witnesses."""
-    names = {relation.name for relation in goal.relations}
-    concluded = goal.target
-    while concluded.kind == Kind.FORALL:
-        concluded = concluded.body
-    wanted = {term.head for term in concluded.walk()} & names
-    if not wanted and not (goal.target.calls("Exists") and goal.hypotheses):
-        return
-    yield 0 if wanted else 0.2
-    rules = [c for relation in goal.relations for c in relation.constructors.values()]
-    rules += [
-        t.name for t in goal.theorems if t.proved and names & set(t.subject) and not t.rewrites
-    ]
-    for depth, cost in ((4, 0.5), (7, None)):
-        script = call(f"solve_by_elim (maxDepth := {depth})", [*rules, *_CONNECTIVES])
-        await goal.close(script, heartbeats=500 * depth)
-        if cost and wanted:
-            yield cost
-        else:
-            return
 
 
 @move(Phase.CLOSE, cost=0.25)

@@ -50,7 +50,7 @@ def _proved(goal: Goal) -> list[str]:
     return [theorem.name for theorem in goal.proved_theorems]
 
 
-def _unproved(goal: Goal) -> list[str]:
+def unproved(goal: Goal) -> list[str]:
     """The best-ranked theorems that end in `sorry`, until the search has a conditional proof."""
     ranked = [] if goal.tree.root.conditional else goal.theorems[:MAX_UNPROVED]
     return [theorem.name for theorem in ranked if not theorem.proved]
@@ -67,26 +67,18 @@ async def _uses(goal: Goal) -> list[Use]:
         general = [h.name for h in goal.hypotheses if h.type.kind == Kind.FORALL]
         general = general if goal.relations or goal.theorems else []
         fields = [f"{r.spelling}.{field}" for r in goal.relations for field in r.fields]
-        names = general + _proved(goal) + _constructors(goal) + fields + _unproved(goal)
+        names = general + _proved(goal) + _constructors(goal) + fields + unproved(goal)
         goal.memory[__name__] = await uses_of(goal, names)
     found: list[Use] = goal.memory[__name__]
     return found
 
 
 def _has_lemmas(goal: Goal) -> bool:
-    return bool(_proved(goal) or goal.relations or _unproved(goal))
+    return bool(_proved(goal) or goal.relations or unproved(goal))
 
 
 def _applied(name: str, arguments: list[str]) -> str:
     return " ".join([name, *arguments])
-
-
-@move(Phase.CLOSE, cost=-0.02)
-async def exact_theorem(goal: Goal) -> Rounds:
-    """A theorem, constructor or hypothesis that proves the target from the hypotheses."""
-    if _has_lemmas(goal):
-        yield 0
-        await close_exactly(goal, await _uses(goal))
 
 
 async def close_exactly(goal: Goal, uses: list[Use]) -> None:
@@ -153,14 +145,14 @@ def _turned(goal: Goal) -> list[Theorem]:
 async def use_unproved_theorems(goal: Goal) -> Rounds:
     """Find a proof that will do once the theorems above are proved."""
     theorems = goal.theorems[:MAX_THEOREMS]
-    names = _unproved(goal)
-    unproved = [theorem for theorem in theorems if theorem.name in names]
-    if not unproved or goal.depth or goal.below(Phase.LAW, Phase.INVARIANT):
+    names = unproved(goal)
+    awaited = [theorem for theorem in theorems if theorem.name in names]
+    if not awaited or goal.depth or goal.below(Phase.LAW, Phase.INVARIANT):
         return
     if len(goal.path) > 1 and not goal.follows(Phase.INDUCT):
         return
     yield 0.8 if goal.path else 0
-    rules = [theorem.name for theorem in unproved if theorem.rewrites]
+    rules = [theorem.name for theorem in awaited if theorem.rewrites]
     rules += [d.spelling for d in goal.unfoldable if d.name in goal.stated]
     await goal.close(call("simp_all", rules), heartbeats=SHORT)
     await goal.close_leniently(goal.grind([t.name for t in theorems]), heartbeats=2 * SHORT)
@@ -187,7 +179,11 @@ async def apply_backward(goal: Goal, uses: list[Use]) -> Rounds:
         script = f"refine {_applied(name, arguments)}"
         if set(arguments) <= {"_", "?_"}:
             script = f"apply {name}"
-        await goal.step(script, safe=False, cost=0.15 + price + 0.1 * rank, heartbeats=2000)
+        if await goal.step(script, safe=False, cost=0.15 + price + 0.1 * rank, heartbeats=2000):
+            step = goal.node.steps[-1]
+            # A rule such as symmetry fits every claim of its kind, and brings none nearer.
+            if any(left.footprint >= goal.node.footprint for left in step.subgoals):
+                step.cost += 0.4
 
 
 @move(Phase.APPLY, cost=0.15, step_cost=0.1, limit=3)
@@ -247,7 +243,7 @@ async def simplify_by_theorems(goal: Goal) -> Rounds:
 @move(Phase.APPLY, cost=0.5, step_cost=0.3, limit=3)
 async def rewrite_by_theorem(goal: Goal) -> Rounds:
     """Rewrite with one of the user's equations, in either direction."""
-    if _unproved(goal) or any(theorem.rewrites for theorem in goal.proved_theorems):
+    if unproved(goal) or any(theorem.rewrites for theorem in goal.proved_theorems):
         yield 0
         async for extra in rewrite_once(goal, await _uses(goal)):
             yield extra

@@ -98,6 +98,11 @@ def declarationRanges? (env : Environment) (name : Name) : Option DeclarationRan
       declRangeExt.find? (level := .server) env name)
     (declRangeExt.find? env name)
 
+/-- The module that `name` was imported from. `header.moduleNames` may build its array at each call. -/
+def moduleOf? (env : Environment) (name : Name) : Option Name :=
+  (env.getModuleIdxFor? name).map fun (index : ModuleIdx) => first_of%
+    (env.header.modules[index.toNat]!.module) (env.header.moduleNames[index.toNat]!)
+
 /-- Whether `name` comes from this file, or from another module of its Lake package.
 A Lean that records no packages goes by the first part of the module's name. -/
 def inProject (env : Environment) (name : Name) : Bool :=
@@ -105,6 +110,6 @@ def inProject (env : Environment) (name : Name) : Bool :=
   | none => true
   | some module => first_of%
     (env.getModulePackage?.isSome && env.getModulePackageByIdx? module == env.getModulePackage?)
-    (env.header.moduleNames[module.toNat]!.getRoot == env.mainModule.getRoot)
+    ((moduleOf? env name).any (·.getRoot == env.mainModule.getRoot))
 
 end Bridge.Compat

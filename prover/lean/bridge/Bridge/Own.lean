@@ -10,15 +10,13 @@ def isOwn (env : Environment) (name : Name) : Bool := Compat.inProject env name
 /-- Whether `module` comes with Lean itself, so that neither the user nor a dependency wrote it. -/
 def isToolchainModule (module : Name) : Bool := [`Init, `Std, `Lean, `Lake].contains module.getRoot
 
-private def moduleOf? (env : Environment) (name : Name) : Option Name :=
-  (env.getModuleIdxFor? name).map fun index => env.header.moduleNames[index.toNat]!
-
 /-- Whether `name` is declared by a module that comes with Lean itself. -/
-def inToolchain (env : Environment) (name : Name) : Bool := (moduleOf? env name).any isToolchainModule
+def inToolchain (env : Environment) (name : Name) : Bool :=
+  (Compat.moduleOf? env name).any isToolchainModule
 
 /-- Whether proofs about `name` go by its body: it is the user's, or part of Lean's compiler, which
 has no lemmas. -/
 def isUnfoldable (env : Environment) (name : Name) : Bool :=
-  isOwn env name || (moduleOf? env name).any (·.getRoot == `Lean)
+  isOwn env name || (Compat.moduleOf? env name).any (·.getRoot == `Lean)
 
 end Bridge

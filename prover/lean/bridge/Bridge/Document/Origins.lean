@@ -12,7 +12,7 @@ structure Origins where
   seen : NameSet := {}
 
 private def Origins.add (origins : Origins) (env : Environment) (name : Name) : Origins :=
-  let module := (env.getModuleIdxFor? name).elim env.mainModule (env.header.moduleNames[·.toNat]!)
+  let module := (Compat.moduleOf? env name).getD env.mainModule
   { origins with modules := origins.modules.insert (userName name) module }
 
 /-- The outermost declaration at a place in the source. -/

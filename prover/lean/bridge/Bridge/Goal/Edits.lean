@@ -62,11 +62,11 @@ private def leftTrace (constant : Name) (used : NameSet) : CoreM Bool := do
     | true, .str owner last => owner == name && last.startsWith "eq_"
     | _, other => !isFunction && name.isPrefixOf other
 
-/-- Drops the arguments of `grind` and `solve_by_elim` that left no trace among the constants of the proof. -/
+/-- Drops the arguments of `grind` that left no trace among the constants of the proof. -/
 def grindEdits (script : String) (tactics : Syntax) (used : NameSet) : CoreM (Array ScriptEdit) := do
   let mut edits := #[]
   for tactic in tactics.topDown do
-    unless [``Parser.Tactic.grind, ``Parser.Tactic.solveByElim].contains tactic.getKind do continue
+    unless tactic.isOfKind ``Parser.Tactic.grind do continue
     let mut idle : NameSet := {}
     for part in tactic.topDown do
       unless part.isIdent do continue

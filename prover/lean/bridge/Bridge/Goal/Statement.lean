@@ -1,3 +1,4 @@
+import Bridge.Compat
 import Bridge.Goal.Print
 import Bridge.Goal.Footprint
 import Bridge.Goal.Naming
@@ -35,9 +36,27 @@ def holdGoal (goal : Goal) (name : String) (mvar : MVarId) : TermElabM Json := d
     statement: $(toString statement.hash), names: $(toString names)
   }
 
+/-- The environment above the declaration, with what its own name and `open … in` bring into scope. -/
+private def above (goal : Goal) : CoreM Environment := do
+  withEnv (goal.site.env.setExporting (← getEnv).isExporting) do
+    let mut space := goal.currNamespace
+    while !space.isAnonymous do
+      activateScoped space
+      space := space.getPrefix
+    for opened in goal.openDecls do
+      if let .simple name _ := opened then activateScoped name
+    getEnv
+
+/-- `env` with the `simp` and `grind` lemmas of `other`. -/
+private def withLemmasOf (other env : Environment) : Environment :=
+  let env := simpExtension.modifyState env fun _ => simpExtension.getState other
+  first_of%
+    (Grind.grindExt.modifyState env fun _ => Grind.grindExt.getState other) (env)
+
 /--
-Takes over a hole's goal for a search. Where it can, it goes back to the environment above the
-declaration, in which a library search does not find the very theorem that is to be proved.
+Takes over a hole's goal for a search. Its environment has the very theorem that is to be proved,
+which `simp`, `grind` and a library search would use. So it goes back to the one above, or if the
+goal needs something that the declaration made, to the `simp` and `grind` lemmas of that one.
 -/
 def adoptGoal : Handler := fun request => do
   let id ← field request "id"
@@ -46,10 +65,9 @@ def adoptGoal : Handler := fun request => do
     for decl in ← getLCtx do
       for term in decl.type :: decl.value?.toList do
         constants := constants ++ (← instantiateMVars term).getUsedConstants
-    let scope := goal.site.scope
-    if constants.all goal.site.env.contains && goal.currNamespace == scope.currNamespace
-        && goal.openDecls.length == scope.openDecls.length then
-      setEnv (goal.site.env.setExporting (← getEnv).isExporting)
+    let above ← above goal
+    if constants.all above.contains then setEnv above
+    else modifyEnv (withLemmasOf above)
     holdGoal goal id goal.mvar
 
 private def introduce (statement : Expr) (count : Nat) : MetaM MVarId := do

@@ -34,46 +34,15 @@ private partial def constantsOf (before after : Environment) (proof : Expr) (fou
     | false, some (.thmInfo info) => constantsOf before after info.value (found.insert name)
     | _, _ => found.insert name
 
-/-- Whether `grind`'s first way of inferring a pattern works, by a theorem's name and statement. -/
-initialize hasFirstPattern : IO.Ref (Std.HashMap (Name × UInt64) Bool) ← IO.mkRef {}
-
-private def succeeds (tactic : Syntax) : TermElabM Bool := withoutModifyingState do
-  let goal ← withLCtx {} {} (mkFreshExprMVar (mkConst ``True))
-  try discard (Tactic.run goal.mvarId! (Tactic.withoutRecover (Tactic.evalTactic tactic))); return true
-  catch _ => return false
-
-/--
-An argument of `grind` that means the same and is quicker to read. For a bare theorem `grind` infers
-patterns in twelve ways and takes the first that works. `!.` asks for the first way alone.
--/
-private def withFirstPattern (argument : Syntax) : TermElabM Syntax := do
-  let some name := argument.find? (·.isIdent) | return argument
-  unless name.getRange? == argument.getRange? && (← resolveLocalName name.getId).isNone do
-    return argument
-  let [(constant, [])] ← resolveGlobalName name.getId | return argument
-  let some info := (← getEnv).findAsync? constant | return argument
-  unless info.kind matches .thm | .axiom do return argument
-  let .ok call := Parser.runParserCategory (← getEnv) `tactic "grind only [!. name]" | return argument
-  let call := call.rewriteBottomUp fun part => if part.isIdent then name else part
-  let key := (constant, info.toConstantVal.type.hash)
-  let works ← ((← hasFirstPattern.get)[key]?).getDM (succeeds call)
-  hasFirstPattern.modify (·.insert key works)
-  return if works then (call.find? (·.isOfKind argument.getKind)).getD argument else argument
-
-/-- The same tactics, with `grind` spared its diagnostics, which take longer than its search. -/
-private def hasten (tactics : Syntax) : TermElabM Syntax := do
-  let quiet ← `(Parser.Tactic.optConfig| -verbose)
-  tactics.rewriteBottomUpM fun part => do
-    if part.isOfKind ``Parser.Tactic.grindParam then return ← withFirstPattern part
-    unless part.isOfKind ``Parser.Tactic.grind do return part
-    return part.setArg 1 (Parser.Tactic.appendConfig quiet part[1])
+/-- Rewrites tactics into ones that do the same in less time. -/
+initialize hastener : IO.Ref (Syntax → Syntax) ← IO.mkRef id
 
 private def runScript (goal : MVarId) (script : String) : TermElabM (Syntax × List MVarId) := strictly do
   let tactics ← parseWith Parser.Tactic.tacticSeq script
   withTheReader Core.Context ({ · with fileMap := script.toFileMap, ref := tactics }) do
     let left ← withSaveInfoContext <| Tactic.run goal <| withReader ({ · with recover := false }) <|
       Tactic.withTacticInfoContext tactics do
-        Tactic.evalTactic (← hasten tactics)
+        Tactic.evalTactic ((← hastener.get) tactics)
         Term.synthesizeSyntheticMVarsNoPostponing
     return (tactics, left)
 

@@ -16,6 +16,7 @@ private def isWritten (env : Environment) (info : ConstantInfo) : Bool :=
     | _ => true
   info matches .thmInfo _ | .axiomInfo _ && !generated && !isReservedName env info.name
     && !(privateToUserName info.name).isInternalDetail && !isAuxRecursor env info.name
+    && !Linter.isDeprecated env info.name
 
 /-- Built once, since a process has one set of imports. -/
 private def byConstant (env : Environment) : IO (NameMap (Array Name)) := do

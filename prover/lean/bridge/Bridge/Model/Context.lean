@@ -9,9 +9,6 @@ namespace Bridge.Model
 private def isLibrary (module : Name) : Bool :=
   isToolchainModule module || [`Batteries, `Mathlib, `Aesop, `Qq, `Plausible].contains module.getRoot
 
-private def moduleOf (env : Environment) (name : Name) : Option Name :=
-  (env.getModuleIdxFor? name).bind (env.header.moduleNames[·.toNat]?)
-
 private def sourceFile (module : Name) : IO (Option System.FilePath) := do
   let roots : SearchPath := (← getSrcSearchPath) ++ [⟨"."⟩]
   (roots.map (modToFilePath · module "lean")).findM? (·.pathExists)
@@ -33,7 +30,7 @@ private def reach (env : Environment) (shown : NameSet) (roots : Array Name) :
     for name in level do
       let some info := env.find? name | continue
       if depths.contains name || info matches .thmInfo _ then continue
-      unless (moduleOf env name).all shown.contains do continue
+      unless (Compat.moduleOf? env name).all shown.contains do continue
       depths := depths.insert name depth
       next := next ++ info.type.getUsedConstants ++ (info.value?.map (·.getUsedConstants)).getD #[]
       if let .inductInfo type := info then next := next ++ type.ctors
@@ -71,7 +68,7 @@ private def Place.within (inner outer : Place) : Bool :=
 private def places (names : Array Name) : MetaM (Array Place) := do
   let env ← getEnv
   let found ← names.filterMapM fun name => do
-    let order := ((env.getModuleIdxFor? name).map (·.toNat)).getD env.header.moduleNames.size
+    let order := ((env.getModuleIdxFor? name).map (·.toNat)).getD env.header.moduleData.size
     return (← findDeclarationRangesCore? name).map (Place.mk name order)
   let key (place : Place) :=
     [place.order, place.ranges.range.pos.line, place.ranges.range.pos.column]
@@ -84,7 +81,7 @@ private def definitions (depths : Std.HashMap Name Nat) (source : FileMap) : Met
   let mut found := #[]
   for place in ← places depths.keysArray do
     let mut file := some source
-    if let some module := moduleOf (← getEnv) place.name then
+    if let some module := Compat.moduleOf? (← getEnv) place.name then
       unless files.contains module do files := files.insert module (← moduleSource module)
       file := files[module]!
     let (text, scope) ← match file with
@@ -150,7 +147,7 @@ def quoteTheorems : Handler := fun request => do
     let env ← getEnv
     let shown ← shownModules env (fieldD request "dependencies" true)
     (names.map String.toName).filterMapM fun name => OptionT.run do
-      let module := moduleOf env name
+      let module := Compat.moduleOf? env name
       guard (env.find? name matches some (.thmInfo _))
       guard (if proofs then isOwn env name else module.all fun m => isLibrary m || shown.contains m)
       guard (!(← collectAxioms name).contains ``sorryAx)

@@ -1,0 +1,75 @@
+"""Closes a goal by applying lemmas to each other and to the hypotheses, with no rewriting.
+
+Unlike the steps of the tree, a chain may leave a term unknown until a later premise fixes it. So it
+finds witnesses, and the middle term of a transitivity.
+"""
+
+import re
+from collections.abc import Sequence
+
+from prover.builtin.goal import Goal
+from prover.builtin.move import Phase, Rounds, move
+from prover.builtin.moves.premises import lateness, selected
+from prover.builtin.moves.theorems import unproved
+from prover.builtin.terms.term import unused
+from prover.premises import Kind
+from prover.results import is_named
+from prover.search.script import rename, words
+
+# How many rules each turn of a round may try, forwards and then backwards.
+SHORT_TURNS = ((0, 60), (300, 150))
+LONG_TURNS = ((400, 300), (1000, 1200))
+PREMISES = 64
+_NEW_NAME = re.compile(r"\bchained_\d+\b")
+
+
+@move(Phase.CLOSE, cost=-0.02)
+async def chain(goal: Goal) -> Rounds:
+    """With the user's theorems and constructors, and then for longer, with selected premises."""
+    lemmas = [name for relation in goal.relations for name in relation.constructors.values()]
+    lemmas += [f"{r.spelling}.{field}" for r in goal.relations for field in r.fields]
+    lemmas += [theorem.name for theorem in goal.theorems if theorem.proved]
+    if not (lemmas or unproved(goal) or (goal.target.calls("Exists") and goal.hypotheses)):
+        return
+    yield 0 if lemmas else 0.3
+    # Selection is slow, so the first round makes do with what it gave for the first goal.
+    await _close(goal, [*goal.tree.memory.get(__name__, ()), *lemmas], SHORT_TURNS)
+    if not (goal.relations or goal.theorems):
+        return
+    yield 0.3 + goal.delay if _concerns_own_predicate(goal) else 1 + lateness(goal)
+    chosen = await selected(goal, PREMISES)
+    facts = [p.spelling for p in chosen if p.kind in (Kind.FACT, Kind.IFF)]
+    goal.tree.memory.setdefault(__name__, facts)
+    await _close(goal, facts + lemmas + unproved(goal), LONG_TURNS)
+
+
+def _concerns_own_predicate(goal: Goal) -> bool:
+    return any(term.is_claim and term.head in goal.distances for term in goal.target.walk())
+
+
+async def _close(goal: Goal, lemmas: Sequence[str], turns: Sequence[tuple[int, int]]) -> None:
+    """Propose a chain. After one that rests on unproved theorems, look for one without those."""
+    heartbeats = 2000 + 2 * sum(map(sum, turns))
+    while goal.open:
+        avoided = {name for step in goal.node.steps for name in step.rests_on}
+        usable = [n for n in dict.fromkeys(lemmas) if not any(is_named(a, n) for a in avoided)]
+        reply = await goal.ask("chain", lemmas=usable, turns=turns, heartbeats=heartbeats)
+        if "proof" not in reply:
+            return
+        script = _script(reply["proof"], reply["unpacked"], goal)
+        if not await goal.close(script, heartbeats=4000) or goal.node.steps[-1].rests_on <= avoided:
+            return
+
+
+def _script(proof: str, unpacked: Sequence[tuple[str, str]], goal: Goal) -> str:
+    """The proof after the lines that it needs, with plain names for the parts that it uses."""
+    lines, used = [f"exact {proof}"], words(proof)
+    for pattern, term in reversed(unpacked):
+        if used & words(pattern) - {"_"}:
+            lines.insert(0, f"have {pattern} := {term}")
+            used |= words(term)
+    script, names = "\n".join(lines), dict[str, str]()
+    found = _NEW_NAME.findall(script)
+    for name in dict.fromkeys(found):
+        names[name] = unused("h", {*goal.names, *names.values()}) if found.count(name) > 1 else "_"
+    return rename(script, names)
