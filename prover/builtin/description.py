@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from prover import premises
 from prover.builtin.terms import wire
 from prover.builtin.terms.term import PROOF, Term, var
 from prover.search.checker import Json
@@ -12,6 +13,7 @@ from prover.search.tree import Tree
 # The moves walk a goal as a tree, and a `do` block can be far larger so than it is written.
 MAX_SIZE = 30_000
 MAX_THEOREMS = 80
+MAX_SELECTED = 64
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -147,6 +149,7 @@ class Catalogue:
     """None for a method whose equation could not be stated."""
     inductives: dict[str, Inductive] = field(default_factory=dict)
     theorems: list[Theorem] | None = None
+    selected: list[Theorem] | None = None
 
     @classmethod
     def of(cls, tree: Tree) -> Catalogue:
@@ -199,6 +202,16 @@ async def own_theorems(node: Node, tree: Tree, weights: dict[str, float]) -> lis
         )
         catalogue.theorems = [Theorem(**theorem) for theorem in reply.get("theorems", ())]
     return catalogue.theorems
+
+
+async def selected_theorems(tree: Tree) -> list[Theorem]:
+    """The user's theorems among the premises of the root, the best first."""
+    catalogue, checker, root = Catalogue.of(tree), tree.checker, tree.root.goal
+    if catalogue.selected is None:
+        names = [p.name for p in await premises.select(checker, root, count=MAX_SELECTED) if p.own]
+        reply = await checker.ask("named_theorems", goal=root, names=names)
+        catalogue.selected = [Theorem(**theorem) for theorem in reply.get("theorems", ())]
+    return catalogue.selected
 
 
 def _local(local: Json, terms: list[Term]) -> Local:

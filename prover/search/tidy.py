@@ -31,6 +31,7 @@ async def tidied(tree: Tree, choices: Choices, seconds: float) -> Node:
     tidier, deadline = _Tidier(tree, choices, checker), time.monotonic() + seconds
     # Each rewrite with the most of the time that it may take.
     for rewrite, share in (
+        (tidier.drop_ending, 1.0),
         (tidier.pin_simp, 1.0),
         (tidier.drop_arguments, 1.0),
         (tidier.drop_steps, 0.25),
@@ -58,6 +59,13 @@ class _Tidier:
         nodes = proof_nodes(self.root)
         self._lemmas = [node for node in nodes if node.is_lemma]
         self._rests_on = {name for node in nodes for name in _step(node).rests_on}
+
+    async def drop_ending(self, node: Node) -> None:
+        """Drop a tactic after `<;>` that gets no goal. Some projects' linters refuse it."""
+        step = _step(node)
+        head, _, ending = step.short.rpartition(" <;> ")
+        if head and not step.subgoals and "\n" not in ending:
+            await self._take(node, head, heartbeats=GUESS)
 
     async def pin_simp(self, node: Node) -> None:
         """Where `simp_all` or `simp` leaves goals, do without it or name all that it uses.

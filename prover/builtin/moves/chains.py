@@ -7,6 +7,7 @@ finds witnesses, and the middle term of a transitivity.
 import re
 from collections.abc import Sequence
 
+from prover.builtin.description import Inductive
 from prover.builtin.goal import Goal
 from prover.builtin.move import Phase, Rounds, move
 from prover.builtin.moves.premises import lateness, selected
@@ -26,21 +27,25 @@ _NEW_NAME = re.compile(r"\bchained_\d+\b")
 @move(Phase.CLOSE, cost=-0.02)
 async def chain(goal: Goal) -> Rounds:
     """With the user's theorems and constructors, and then for longer, with selected premises."""
-    lemmas = [name for relation in goal.relations for name in relation.constructors.values()]
-    lemmas += [f"{r.spelling}.{field}" for r in goal.relations for field in r.fields]
-    lemmas += [theorem.name for theorem in goal.theorems if theorem.proved]
+    stated = [relation for relation in goal.relations if relation.name in goal.stated]
+    proved = [theorem.name for theorem in goal.theorems if theorem.proved]
+    lemmas = [*_rules(stated), *proved, *_rules(goal.relations)]
     if not (lemmas or unproved(goal) or (goal.target.calls("Exists") and goal.hypotheses)):
         return
     yield 0 if lemmas else 0.3
-    # Selection is slow, so the first round makes do with what it gave for the first goal.
-    await _close(goal, [*goal.tree.memory.get(__name__, ()), *lemmas], SHORT_TURNS)
+    await _close(goal, lemmas, SHORT_TURNS)
     if not (goal.relations or goal.theorems):
         return
     yield 0.3 + goal.delay if _concerns_own_predicate(goal) else 1 + lateness(goal)
     chosen = await selected(goal, PREMISES)
     facts = [p.spelling for p in chosen if p.kind in (Kind.FACT, Kind.IFF)]
-    goal.tree.memory.setdefault(__name__, facts)
     await _close(goal, facts + lemmas + unproved(goal), LONG_TURNS)
+
+
+def _rules(relations: Sequence[Inductive]) -> list[str]:
+    """Their constructors and fields."""
+    constructors = [name for relation in relations for name in relation.constructors.values()]
+    return constructors + [f"{r.spelling}.{field}" for r in relations for field in r.fields]
 
 
 def _concerns_own_predicate(goal: Goal) -> bool:

@@ -160,8 +160,14 @@ async def extensionality(goal: Goal) -> Rounds:
     type = goal.target.args[0].type
     data = goal.inductive(type)
     if type.kind == Kind.FORALL:
-        yield -0.1 if any(side.kind == Kind.FUN for side in goal.target.args) else 0.3
-        await goal.step(f"funext {unused(type.name if type.name != '_' else 'x', goal.names)}")
+        is_due = any(s.kind == Kind.FUN or s.head in goal.definitions for s in goal.target.args)
+        yield -0.1 if is_due else 0.3
+        names = list[str]()
+        while type.kind == Kind.FORALL:
+            stem = type.name if type.name.isidentifier() and type.name != "_" else "x"
+            names.append(unused(stem, {*goal.names, *names}))
+            type = type.body
+        await goal.step(f"funext {' '.join(names)}")
     elif script := _EXTENSIONALITY.get(type.head):
         indexed = not goal.target_symbols.isdisjoint(_INDEXED)
         recurs = goal.own_calls(goal.target.walk(), recursive=True)

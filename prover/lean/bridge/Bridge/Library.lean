@@ -8,6 +8,7 @@ namespace Bridge
 initialize register [
   ("lookup", lookUpLemmas),
   ("theorems", ownTheorems),
+  ("named_theorems", namedTheorems),
   ("uses", findUses),
 ]
 

@@ -31,6 +31,21 @@ private def byConstant (env : Environment) : IO (NameMap (Array Name)) := do
   importedTheorems.set (some index)
   return index
 
+/-- What the search needs to know of a theorem, if it can be named at the goal. -/
+private def describe (site : Environment) (info : ConstantInfo) : MetaM (Option Json) := do
+  let spelling ← spell info.name
+  unless (← isProp info.type) && (← resolveGlobalName spelling.toName).any (·.1 == info.name) do
+    return none
+  let (left, right) := sidesOf info.type
+  return some <| json% {
+    name: $spelling, symbols: $(symbolsOf site info.type), subject: $(symbolsOf site left),
+    rewrites: $(!right.isTrue), result: $(symbolsOf site right),
+    is_grind: $((Grind.grindExt.getState site).ematch.contains (.decl info.name)
+      || (← Ext.isExtTheorem info.name)),
+    head: $((info.type.getForallBody.getAppFn.constName?.map (toString <| privateToUserName ·)).getD ""),
+    proved: $(!(info.value? (allowOpaque := true)).any (·.hasSorry))
+  }
+
 /--
 Up to `limit` theorems above the goal, from its file and its package: those that share most with
 the `weights` of the goal's symbols, and bring in the fewest others.
@@ -46,26 +61,22 @@ def ownTheorems : Handler := fun request => do
       if isWritten site info then names := names.insert name
     for (symbol, _) in weights do
       names := names.insertMany (index.getD symbol.toName #[])
-    let mut ranked : Array (Float × ConstantInfo × Array String) := #[]
+    let mut ranked : Array (Float × ConstantInfo) := #[]
     for name in names do
       let some info := site.find? name | continue
       let symbols := symbolsOf site info.type
       let shared := (symbols.map (weights.getD · 0)).sum
       let foreign := symbols.countP fun symbol => !weights.contains symbol && !symbol.contains '/'
-      if shared > 0 then ranked := ranked.push (shared / (shared + foreign.toFloat), info, symbols)
-    let best ← ((ranked.qsort (·.1 > ·.1)).take limit).filterMapM fun (_, info, symbols) => do
-      let spelling ← spell info.name
-      unless (← isProp info.type) && (← resolveGlobalName spelling.toName).any (·.1 == info.name) do
-        return none
-      let (left, right) := sidesOf info.type
-      return some <| json% {
-        name: $spelling, symbols: $symbols, subject: $(symbolsOf site left), rewrites: $(!right.isTrue),
-        is_grind: $((Grind.grindExt.getState site).ematch.contains (.decl info.name)
-          || (← Ext.isExtTheorem info.name)),
-        result: $(symbolsOf site right),
-        head: $((info.type.getForallBody.getAppFn.constName?.map (toString <| privateToUserName ·)).getD ""),
-        proved: $(!(info.value? (allowOpaque := true)).any (·.hasSorry))
-      }
+      if shared > 0 then ranked := ranked.push (shared / (shared + foreign.toFloat), info)
+    let best ← ((ranked.qsort (·.1 > ·.1)).take limit).filterMapM (describe site ·.2)
     return json% { theorems: $best, held: false }
+
+/-- Those of `names` that are theorems, described as by `ownTheorems`. -/
+def namedTheorems : Handler := fun request => do
+  let names : Array String ← field request "names"
+  onGoal request fun goal => do
+    let site := goal.site.env
+    let written := (names.filterMap (site.find? ·.toName)).filter (isWritten site)
+    return json% { theorems: $(← written.filterMapM (describe site ·)), held: false }
 
 end Bridge
