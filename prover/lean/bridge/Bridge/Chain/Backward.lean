@@ -56,7 +56,7 @@ partial def solve (goals : List Subgoal) (done : ChainM Bool) : ChainM Bool := d
     if claim.getAppFn.isMVar then return false
     if (← isInstanceGoal claim) then
       if let .some found ← trySynthInstance claim then
-        return (← isDefEq (.mvar goal.mvar) found) && (← solve rest done)
+        return ← isDefEq (.mvar goal.mvar) found <&&> solve rest done
     if claim.hasMVar then return ← expand goal claim fun parts => solve (parts ++ rest) done
     settle goal claim <&&> solve rest done
 
@@ -88,20 +88,18 @@ partial def expand (goal : Subgoal) (claim : Expr) (next : List Subgoal → Chai
     return ← attempt <| forallBoundedTelescope claim (some 1) fun bound body => do
       let inner ← mkFreshExprMVar body
       let given ← if ← isProof bound[0]! then rulesOf { proof := bound[0]! } else pure #[]
-      let closed ← IO.mkRef false
       solve [{ goal with mvar := inner.mvarId!, given := goal.given ++ given }] do
         let proof ← instantiateMVars inner
-        if proof.hasExprMVar || (← closed.get) then return false
-        closed.set true
+        if proof.hasExprMVar then return false
         goal.mvar.assign (← mkLambdaFVars bound proof)
         next []
   if ← (← constructors claim).anyM fun name => use { proof := mkConst name } goal.depth then return true
   -- Many more rules fit a claim with unknown terms, so each costs more depth.
   let depth := goal.depth - if claim.hasExprMVar then 2 else 1
-  if goal.depth > 0 && (← rules.anyM (use · depth)) then return true
+  if ← pure (goal.depth > 0 : Bool) <&&> rules.anyM (use · depth) then return true
   if let some body ← unfoldHead? claim then
     let body ← canonical body
-    if body.getAppFn != claim.getAppFn && (← expand goal body next) then return true
+    if ← pure (body.getAppFn != claim.getAppFn) <&&> expand goal body next then return true
   let other ← computed claim
   pure (other != claim) <&&> expand goal other next
 
