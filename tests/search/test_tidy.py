@@ -49,6 +49,11 @@ REWRITES = {
         ["have := Nat.le_refl n\nunfold double\nskip", "omega"],
         "unfold double\nomega",
     ),
+    "a tactic that gets no goal goes": (
+        "(n : Nat) (h : ∀ k, k ≤ double k) : n ≤ double n",
+        ["apply h <;> clear h"],
+        "apply h",
+    ),
     "rewrites are joined": (
         "(n : Nat) : n ≤ quad n",
         ["simp only [quad]", "simp only [double]", "omega"],

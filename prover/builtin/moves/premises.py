@@ -1,7 +1,7 @@
 """Uses the lemmas that premise selection ranks for a goal, from the project and the libraries."""
 
 from prover import premises
-from prover.builtin.goal import SHORT, Goal
+from prover.builtin.goal import MAX_THEOREMS, SHORT, Goal
 from prover.builtin.move import Phase, Rounds, move
 from prover.builtin.moves import theorems
 from prover.builtin.moves.hints import close_with_facts
@@ -45,6 +45,23 @@ async def grind_premises(goal: Goal) -> Rounds:
             await goal.close_leniently(script, heartbeats=SHORT + 40 * count)
 
 
+@move(Phase.CLOSE, cost=0.2, at_leaves=True)
+async def grind_selection(goal: Goal) -> Rounds:
+    """`grind` with the best premises alone. In a large project, all definitions would swamp it."""
+    if len(goal.theorems) <= MAX_THEOREMS:
+        return
+    for count, cost in ((6, 0), (20, 0.25)):
+        yield cost + lateness(goal)
+        chosen = (p for p in await selected(goal, count) if not p.is_grind)
+        lemmas = [p.grind for p in chosen if p.grind and p.name not in _looping(goal)]
+        if lemmas:
+            await goal.close_leniently(call("grind", lemmas), heartbeats=2 * SHORT)
+
+
+def _looping(goal: Goal) -> set[str]:
+    return {d.name for d in goal.definitions.values() if not d.guarded}
+
+
 @move(Phase.SIMPLIFY, cost=0.7, step_cost=0.2, limit=2, at_leaves=True)
 async def simplify_by_premises(goal: Goal) -> Rounds:
     """`simp` with the premises that are equations or definitions, few and then more."""
@@ -54,8 +71,7 @@ async def simplify_by_premises(goal: Goal) -> Rounds:
         yield cost + lateness(goal)
         chosen = (p for p in await selected(goal, count) if not p.is_simp)
         usable = (p for p in chosen if p.kind in (*_LEMMAS, Kind.DEFINITION))
-        looping = {d.name for d in goal.definitions.values() if not d.guarded}
-        if lemmas := [p.spelling for p in usable if p.name not in looping]:
+        if lemmas := [p.spelling for p in usable if p.name not in _looping(goal)]:
             for tactic in ("simp_all", "simp"):
                 if await goal.step(call(tactic, lemmas), heartbeats=1500):
                     break
