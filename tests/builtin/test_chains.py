@@ -17,6 +17,7 @@ class Net where
   reach_of_link {a b} : secure → live a → link a b → reach a b
   reach_trans {a b c} : reach a b → reach b c → reach a c
   live_ends {a b} : reach a b → live a ∧ live b
+  live_below {a b} : live b → a < b → reach a b
   has_exit {a} : live a → ∃ b, link a b ∧ link b b
 open Net
 variable [Net]
@@ -42,6 +43,10 @@ CHAINS = {
     "constructors": (
         "(h : reach a b) : Route [a, b]",
         "exact Route.hop h (Route.stop (live_ends h).2)",
+    ),
+    "arithmetic": (
+        "(h : live c) (k : a < b) (l : b + 1 < c) : live a",
+        "exact (live_ends (live_below h (by omega))).1",
     ),
     "premises of the claim": (
         "(h : reach a b) : ∀ c, reach b c → reach a c",

@@ -8,8 +8,9 @@ import re
 from collections.abc import Sequence
 
 from prover.builtin.description import Inductive
-from prover.builtin.goal import Goal
+from prover.builtin.goal import SHORT, Goal
 from prover.builtin.move import Phase, Rounds, move
+from prover.builtin.moves.hints import close_with_facts
 from prover.builtin.moves.premises import lateness, selected
 from prover.builtin.moves.theorems import unproved
 from prover.builtin.terms.term import unused
@@ -21,12 +22,16 @@ from prover.search.script import rename, words
 SHORT_TURNS = ((0, 60), (300, 150))
 LONG_TURNS = ((400, 300), (1000, 1200))
 PREMISES = 64
+MAX_FACTS = 16
 _NEW_NAME = re.compile(r"\bchained_\d+\b")
 
 
 @move(Phase.CLOSE, cost=-0.02)
 async def chain(goal: Goal) -> Rounds:
-    """With the user's theorems and constructors, and then for longer, with selected premises."""
+    """With the user's theorems and constructors, and then for longer, with selected premises.
+
+    If that fails too, `grind` gets the facts that it derived.
+    """
     stated = [relation for relation in goal.relations if relation.name in goal.stated]
     proved = [theorem.name for theorem in goal.theorems if theorem.proved]
     lemmas = [*_rules(stated), *proved, *_rules(goal.relations)]
@@ -36,10 +41,13 @@ async def chain(goal: Goal) -> Rounds:
     await _close(goal, lemmas, SHORT_TURNS)
     if not (goal.relations or goal.theorems):
         return
-    yield 0.3 + goal.delay if _concerns_own_predicate(goal) else 1 + lateness(goal)
+    yield 0.3 + goal.delay if _concerns_own_predicate(goal) else 0.5 + lateness(goal)
     chosen = await selected(goal, PREMISES)
     facts = [p.spelling for p in chosen if p.kind in (Kind.FACT, Kind.IFF)]
-    await _close(goal, facts + lemmas + unproved(goal), LONG_TURNS)
+    derived = await _close(goal, facts + lemmas + unproved(goal), LONG_TURNS)
+    await close_with_facts(
+        goal, derived[:MAX_FACTS], heartbeats=2 * SHORT, ending=goal.grind(folded=True)
+    )
 
 
 def _rules(relations: Sequence[Inductive]) -> list[str]:
@@ -52,25 +60,29 @@ def _concerns_own_predicate(goal: Goal) -> bool:
     return any(term.is_claim and term.head in goal.distances for term in goal.target.walk())
 
 
-async def _close(goal: Goal, lemmas: Sequence[str], turns: Sequence[tuple[int, int]]) -> None:
-    """Propose a chain. After one that rests on unproved theorems, look for one without those."""
-    heartbeats = 2000 + 2 * sum(map(sum, turns))
+async def _close(goal: Goal, lemmas: Sequence[str], turns: Sequence[tuple[int, int]]) -> list[str]:
+    """Propose a chain, and after one that rests on unproved theorems, one without those.
+
+    Where there is none, this gives the proofs of the facts that were derived on the way.
+    """
+    limits = {"turns": turns, "count": 2 * MAX_FACTS, "heartbeats": 2000 + 3 * sum(map(sum, turns))}
     while goal.open:
         avoided = {name for step in goal.node.steps for name in step.rests_on}
         usable = [n for n in dict.fromkeys(lemmas) if not any(is_named(a, n) for a in avoided)]
-        reply = await goal.ask("chain", lemmas=usable, turns=turns, heartbeats=heartbeats)
-        if "proof" not in reply:
-            return
+        reply = await goal.ask("chain", lemmas=usable, **limits)
+        if not reply.get("proof"):
+            return [fact for fact in reply.get("facts", ()) if not _NEW_NAME.search(fact)]
         script = _script(reply["proof"], reply["unpacked"], goal)
         if not await goal.close(script, heartbeats=4000) or goal.node.steps[-1].rests_on <= avoided:
-            return
+            break
+    return []
 
 
 def _script(proof: str, unpacked: Sequence[tuple[str, str]], goal: Goal) -> str:
     """The proof after the lines that it needs, with plain names for the parts that it uses."""
-    lines, used = [f"exact {proof}"], words(proof)
+    lines, used = [f"exact {proof}".removeprefix("exact by ")], words(proof)
     for pattern, term in reversed(unpacked):
-        if used & words(pattern) - {"_"}:
+        if used & {"omega", *words(pattern)} - {"_"}:
             lines.insert(0, f"have {pattern} := {term}")
             used |= words(term)
     script, names = "\n".join(lines), dict[str, str]()

@@ -34,8 +34,9 @@ private def search (target : Expr) (lemmas : Array Name) (turns : Array (Nat × 
   return none
 
 /--
-The reply has the `proof` if one was found. It may use the parts of what was `unpacked`: pairs of a
-pattern and a proof, in order. All new names start with `chained_`.
+The reply has the `proof` if one was found, and the proofs of up to `count` derived `facts`. Both may
+use the parts of what was `unpacked`: pairs of a pattern and a proof, in order. All new names start
+with `chained_`.
 -/
 def chain : Handler := fun request => do
   let names : Array String ← field request "lemmas"
@@ -45,10 +46,10 @@ def chain : Handler := fun request => do
       return ((← resolveGlobalName name.toName).find? (·.2.isEmpty)).map (·.1)
     let found := search (← instantiateMVars (← goal.mvar.getType)) lemmas turns
     let (proof?, derived) ← (found.run { context := ← getLCtx }).run' {}
-    let some proof := proof? | return json% { held: false }
     withLCtx' derived.context do
       let unpacked ← derived.unpacked.mapM fun (pattern, proof) => return (pattern, ← write proof)
-      return json% { proof: $(← write proof), unpacked: $unpacked, held: false }
+      let facts ← (derived.facts.take (fieldD request "count" 0)).mapM (write ·)
+      return json% { proof: $(← proof?.mapM (write ·)), facts: $facts, unpacked: $unpacked, held: false }
 
 initialize register [("chain", chain)]
 

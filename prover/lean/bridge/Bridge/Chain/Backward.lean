@@ -34,6 +34,25 @@ private def constructors (claim : Expr) : MetaM (List Name) := do
   let isPlain := !info.isRec && info.numIndices == 0 && info.ctors.length == 1
   return if isPlain || [``Or, ``Eq].contains info.name then info.ctors else []
 
+/-- How many rules could be tried in the time that `omega` takes. -/
+private def omegaFuel := 15
+
+/-- Proves a comparison of numbers by `omega`. The proof is a mark, which is written `by omega`. -/
+private def byOmega (goal : MVarId) (claim : Expr) : ChainM Bool := do
+  let isComparison := [``LT.lt, ``LE.le, ``GT.gt, ``GE.ge, ``Ne].any claim.isAppOf
+  unless isComparison && [``Nat, ``Int].any (claim.getArg! 0).isConstOf do return false
+  let holds ← ((← get).compared[claim]?).getDM do
+    modify fun s => { s with fuel := s.fuel - omegaFuel }
+    withoutModifyingMCtx do
+      try
+        let some refutation ← (← mkFreshExprMVar claim).mvarId!.falseOrByContra | return true
+        refutation.withContext do Elab.Tactic.Omega.omega (← getLocalHyps).toList refutation
+        return true
+      catch _ => return false
+  modify fun s => { s with compared := s.compared.insert claim holds }
+  if holds then goal.assign (mkApp (mkConst ``lcProof) claim)
+  return holds
+
 /-- The open goal with the fewest unknown terms, and the others. Instances go last among those. -/
 private def easiest (goals : List Subgoal) : MetaM (Option (Subgoal × List Subgoal)) := do
   let goals ← goals.filterM fun goal => return !(← goal.mvar.isAssigned)
@@ -68,6 +87,7 @@ partial def settle (goal : Subgoal) (claim : Expr) : ChainM Bool := do
   | none => pure ()
   let proof := instantiateMVars (.mvar goal.mvar)
   let found ← expand goal claim (solve · (return !(← proof).hasExprMVar))
+    <||> pure goal.given.isEmpty <&&> byOmega goal.mvar claim
   if goal.given.isEmpty && (found || (← get).fuel > 0) then
     let outcome ← if found then .ok <$> proof else pure (.error goal.depth)
     modify fun s => { s with settled := s.settled.insert claim outcome }

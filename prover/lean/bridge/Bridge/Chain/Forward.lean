@@ -25,6 +25,8 @@ structure Derived where
   claims : Std.HashSet Expr := {}
   /-- The subterms of the goal and of the facts in use. -/
   terms : Std.HashSet Expr := {}
+  /-- The proofs of the facts that rules gave, in the order in which they were found. -/
+  facts : Array Expr := #[]
   /-- Each proof that was taken apart, with the pattern that names its parts. -/
   unpacked : Array (String × Expr) := #[]
 
@@ -126,7 +128,9 @@ partial def saturate : ForwardM Unit := do
   match chore with
   | .activate fact => activate fact
   | .meet fact rule place => inContext do
-    for (proof, claim) in ← consequences rule place fact do offer proof claim (fact.cost + 1)
+    for (proof, claim) in ← consequences rule place fact do
+      unless (← get).claims.contains claim do modify fun s => { s with facts := s.facts.push proof }
+      offer proof claim (fact.cost + 1)
   saturate
 
 end Bridge.Chain

@@ -27,6 +27,8 @@ structure State where
   byPremise : DiscrTree (Rule × Nat) := {}
   /-- For claims without placeholders: a proof, or the depth at which none was found. -/
   settled : Std.HashMap Expr (Except Nat Expr) := {}
+  /-- Whether each comparison that was tried follows from the hypotheses by `omega`. -/
+  compared : Std.HashMap Expr Bool := {}
   /-- How many more rules may be tried. -/
   fuel : Nat := 0
 

@@ -28,6 +28,7 @@ private partial def text (proof : Expr) : MetaM (String × Bool) := do
     return (" ".intercalate (function :: given.toList), !given.isEmpty)
   let some name := head.constName? | applied (toString (← head.fvarId!.getUserName)) 0
   if name == ``id then return ← text (mkAppN arguments[1]! (arguments.drop 2))
+  if name == ``lcProof then return ("by omega", true)
   if name == ``Eq.refl then return ("rfl", false)
   if [``And.left, ``Iff.mp].contains name then return ← applied s!"{← argument arguments[2]!}.1" 3
   if [``And.right, ``Iff.mpr].contains name then return ← applied s!"{← argument arguments[2]!}.2" 3
