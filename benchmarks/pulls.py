@@ -1,18 +1,22 @@
 """Timings of whole pull requests: `lemmabot review`, and the bot against the fake GitHub."""
 
 import asyncio
+import itertools
 import os
 import statistics
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from benchmarks.proving import finished
 from benchmarks.timing import LEMMABOT, Bench, Row
 from prover.lean import conda
 from store import verdicts
 from tests.fake_github import FakeGitHub
+from tests.projects import project
 from tests.services import Postgres, Redis, eventually
 from tests.worker import specs
 from tests.worker.deployment import Deployment
@@ -60,12 +64,43 @@ def inductive_specs(count: int, salt: int = 0) -> str:
     return "import App.Basic\n\n" + "\n".join(claims)
 
 
-def review(bench: Bench) -> Iterator[Row]:
+def _start(bench: Bench, files: dict[str, str]) -> None:
+    """Commit the project to a new repository, and build it."""
     git = ("git", "-c", "user.name=bench", "-c", "user.email=bench@example.com")
-    bench.write(specs.base())
+    bench.write(files)
     for command in (("init", "-b", "main"), ("add", "."), ("commit", "-m", "Start")):
         bench.run(*git, *command)
     bench.run("lake", "build")
+
+
+def no_spec(bench: Bench) -> Iterator[Row]:
+    for count in (bench.size(10), bench.size(100)):
+        build, ours = _change_without_spec(replace(bench, folder=bench.folder / str(count)), count)
+        yield Row(
+            f"`review` of a change that touches no spec, in a module with {count} importers",
+            f"{ours:.1f} s; `lake build` takes {build:.1f} s",
+            "1.2 times `lake build` + 2 s",
+            ours <= 1.2 * build + 2,
+        )
+
+
+def _change_without_spec(bench: Bench, importers: int) -> tuple[float, float]:
+    """The median seconds of `lake build` and of `review`, each after a change of its own."""
+    basic, salts = "".join(map(finished, range(20))), itertools.count()
+    modules = {f"Part{n}": f"import App.Basic\n{finished(20 + n)}" for n in range(importers)}
+    _start(bench, project("App", {"Basic": basic, **modules}))
+
+    def after_change(*argv: str) -> float:
+        bench.write({"App/Basic.lean": f"{basic}def changed := {next(salts)}\n"})
+        return bench.run(*argv)[0]
+
+    rounds = [(after_change("lake", "build"), after_change(*LEMMABOT, "review")) for _ in range(3)]
+    build, ours = map(statistics.median, zip(*rounds, strict=True))
+    return build, ours
+
+
+def review(bench: Bench) -> Iterator[Row]:
+    _start(bench, specs.base())
     for count in (bench.size(5), bench.size(50)):
         bench.write({"App/Specs.lean": easy_specs(count)})
         ours, alone = bench.medians((*LEMMABOT, "review"), (*LEMMABOT, "prove", "App/Specs.lean"))

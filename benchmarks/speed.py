@@ -6,11 +6,9 @@ Prints a Markdown table, and exits with 1 if a target is missed. It needs a quie
 """
 
 import argparse
-import asyncio
-import os
 import sys
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from benchmarks import (
@@ -26,8 +24,7 @@ from benchmarks import (
     refuter,
     stored,
 )
-from benchmarks.timing import Bench, Row
-from prover.lean.project import Runner
+from benchmarks.timing import Bench, Row, show, use_toolchain
 
 GROUPS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "start-up": proving.start_up,
@@ -41,6 +38,7 @@ GROUPS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "refuter": refuter.trials,
     "premises": premises.selection,
     "review": pulls.review,
+    "no-spec": pulls.no_spec,
     "webhook": pulls.webhook,
     "second-push": pulls.second_push,
     "workers": pulls.workers,
@@ -59,18 +57,15 @@ def main() -> int:
     arguments = parser.parse_args()
     if unknown := set(arguments.groups) - GROUPS.keys():
         parser.error(f"no group is called {min(unknown)}")
-    toolchain = asyncio.run(Runner.at(Path(tempfile.gettempdir()))).toolchain
-    os.environ["PATH"] = f"{toolchain.root / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    use_toolchain()
+    is_met = show(_rows(arguments.groups or GROUPS, tiny=arguments.tiny))
+    return int(not is_met and not arguments.tiny)
 
-    print("| What | Measured | Target | Met |\n| --- | --- | --- | --- |")
-    missed = False
-    for name in arguments.groups or GROUPS:
+
+def _rows(groups: Iterable[str], *, tiny: bool) -> Iterator[Row]:
+    for name in groups:
         with tempfile.TemporaryDirectory() as folder:
-            for row in GROUPS[name](Bench(Path(folder), arguments.tiny)):
-                met = {True: "yes", False: "no", None: ""}[row.met]
-                print(f"| {row.what} | {row.measured} | {row.target} | {met} |", flush=True)
-                missed |= row.met is False
-    return int(missed and not arguments.tiny)
+            yield from GROUPS[name](Bench(Path(folder), tiny))
 
 
 if __name__ == "__main__":

@@ -1,13 +1,17 @@
 """What all timings share."""
 
+import asyncio
 import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+
+from prover.lean.project import Runner
 
 LEMMABOT = (sys.executable, "-m", "cli")
 
@@ -18,6 +22,23 @@ class Row:
     measured: str
     target: str = ""
     met: bool | None = None
+
+
+def show(rows: Iterable[Row]) -> bool:
+    """Print a Markdown table as the rows come. False if one misses its target."""
+    print("| What | Measured | Target | Met |\n| --- | --- | --- | --- |")
+    missed = False
+    for row in rows:
+        met = {True: "yes", False: "no", None: ""}[row.met]
+        print(f"| {row.what} | {row.measured} | {row.target} | {met} |", flush=True)
+        missed |= row.met is False
+    return not missed
+
+
+def use_toolchain() -> None:
+    """Put the default `lean` and `lake` on the path."""
+    toolchain = asyncio.run(Runner.at(Path(tempfile.gettempdir()))).toolchain
+    os.environ["PATH"] = f"{toolchain.root / 'bin'}{os.pathsep}{os.environ['PATH']}"
 
 
 @dataclass(frozen=True)

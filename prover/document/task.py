@@ -124,7 +124,9 @@ class Task:
         elif self.candidate.ruling is Ruling.CONDITIONAL:
             self._draft.doubt(self.candidate.unproved)
         else:
-            self.is_final = True
+            # The search knows of an axiom that is not allowed, and goes on without it.
+            is_known = any(proof.rests_on for proof in self._draft.proofs or ())
+            self.is_final = self.candidate.ruling is Ruling.ACCEPTED or not is_known
 
     async def finish(self, gate: Gate) -> Result:
         self.is_final = True

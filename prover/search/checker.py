@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from prover import refuter
-from prover.axioms import complaint, forbidden
+from prover.axioms import forbidden
 from prover.errors import Interrupted
 from prover.lean.session import Session
 from prover.search.script import apply_edits
@@ -35,6 +35,7 @@ class Outcome:
     goals: list[Json] = field(default_factory=list)
     used: frozenset[str] = frozenset()
     rests_on: frozenset[str] = frozenset()
+    """What it uses that has a `sorry`, or an axiom that is not allowed."""
     facts: tuple[bool, ...] = ()
     """For each `have` with which the script begins, whether the proof needs it."""
 
@@ -128,9 +129,8 @@ class Checker:
         if ANY_SORRY in self.axioms:
             unproved = set()
         rests_on = {name for name in unproved if _GENERATED.sub("", name) not in self.axioms}
-        axioms = {axiom for _, axioms in reply["unsound"] for axiom in axioms}
-        if foreign := forbidden(axioms - {"sorryAx"}, self.axioms):
-            return Outcome(error=f"the proof needs {complaint(min(foreign))}")
+        allowed = self.axioms | {"sorryAx"}
+        rests_on |= {name for name, axioms in reply["unsound"] if forbidden(axioms, allowed)}
         edits = reply["simp"] + reply["found"]
         return Outcome(
             script=apply_edits(script, edits),
