@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from prover import refuter
-from prover.axioms import forbidden
+from prover.axioms import complaint, forbidden, native_tactic
 from prover.errors import Interrupted
 from prover.lean.session import Session
 from prover.search.script import apply_edits
@@ -130,14 +130,16 @@ class Checker:
             unproved = set()
         rests_on = {name for name in unproved if _GENERATED.sub("", name) not in self.axioms}
         allowed = self.axioms | {"sorryAx"}
-        rests_on |= {name for name, axioms in reply["unsound"] if forbidden(axioms, allowed)}
+        barred = {name for name, axioms in reply["unsound"] if forbidden(axioms, allowed)}
+        if made := sorted(filter(native_tactic, barred)):
+            return Outcome(error=f"the proof needs {complaint(made[0])}")
         edits = reply["simp"] + reply["found"]
         return Outcome(
             script=apply_edits(script, edits),
             short=apply_edits(script, edits + reply["grind"]),
             goals=reply["goals"],
             used=frozenset(reply["used"]),
-            rests_on=frozenset(rests_on),
+            rests_on=frozenset(rests_on | barred),
             facts=tuple(reply.get("facts", ())),
         )
 
