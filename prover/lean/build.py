@@ -1,7 +1,6 @@
 """Building the bridge, or as much of it as compiles, once for each toolchain and source."""
 
 import contextlib
-import hashlib
 import json
 import logging
 import os
@@ -79,7 +78,7 @@ async def bridge(toolchain: Toolchain, *, retry: bool = False) -> Bridge:
     files = [*SOURCE.glob("*.lean"), *SOURCE.glob("Bridge/**/*.lean"), SOURCE / "lakefile.toml"]
     sources = {str(file.relative_to(SOURCE)): file.read_text("utf-8") for file in sorted(files)}
     identity = (toolchain, toolchain.lean.stat().st_mtime, sources, _OUTCOME)
-    entry = cache.folder() / "bridges" / _digest(identity)
+    entry = cache.folder() / "bridges" / cache.digest(identity)
 
     async def make() -> None:
         log.warning("Building the bridge for Lean %s (once)", toolchain.version)
@@ -176,17 +175,13 @@ async def _run(toolchain: Toolchain, folder: Path, *argv: str | Path) -> str | N
         # Modules that did not change come from Lake's artifact cache. Each installation has its
         # own, since the executable holds the path of the libraries that it was linked with.
         "LAKE_ARTIFACT_CACHE": "true",
-        "LAKE_CACHE_DIR": str(cache.folder() / "bridges" / f"artifacts-{_digest(toolchain)}"),
+        "LAKE_CACHE_DIR": str(cache.folder() / "bridges" / f"artifacts-{cache.digest(toolchain)}"),
     }
     try:
         finished = await process.run(process.Command(argv, folder, env))
     except (Interrupted, OSError) as error:
         return str(error)
     return finished.stdout + finished.stderr if finished.code else None
-
-
-def _digest(identity: object) -> str:
-    return hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
 
 
 def _prune(bridges: Path) -> None:

@@ -1,5 +1,6 @@
 """The user's cache of things that are slow to make and never change once made."""
 
+import hashlib
 import os
 import shutil
 from collections.abc import Awaitable, Callable
@@ -12,6 +13,11 @@ _COMPLETE = ".complete"
 
 def folder() -> Path:
     return Path(os.environ.get("LEMMABOT_CACHE_DIR") or user_cache_path("lemmabot")).absolute()
+
+
+def digest(identity: object) -> str:
+    """A name for the entry that is made from `identity`."""
+    return hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
 
 
 def holds(entry: Path) -> bool:

@@ -7,12 +7,13 @@ import tempfile
 import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 from prover import files
 from prover.errors import BuildError
-from prover.lean import lakefile
+from prover.lean import cache, lakefile
 from prover.lean.lakefile import Module, Name
 from prover.lean.process import Finished
 from prover.lean.project import Runner
@@ -21,6 +22,7 @@ from prover.lean.sandbox import Sandbox
 _SEARCH_PATHS = ("LEAN_PATH", "LEAN_SRC_PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 _FAILED = ("Some required targets logged failures:", "Some builds logged failures:")
 _FILES_AT_ONCE = 1000
+_COMPILED = (".lake/config/*/lakefile.olean", ".lake/lakefile.olean")
 
 
 def root_of(file: Path, *, within: Path | None = None) -> Path | None:
@@ -117,15 +119,31 @@ async def failing(runner: Runner, modules: Iterable[Module]) -> dict[Name, str]:
 
 
 async def _config(runner: Runner) -> dict[str, Any]:
-    if not (runner.folder / "lakefile.lean").is_file():
+    """The package's settings. Lake takes a second to translate a `lakefile.lean`, so that is kept.
+
+    It is kept until the file changes or Lake compiles it anew, and never for a sandboxed project.
+    """
+    source = runner.folder / "lakefile.lean"
+    if not source.is_file():
         return tomllib.loads(_read(runner.folder / "lakefile.toml", runner.sandbox))
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name).resolve()
-        sandbox = runner.sandbox and runner.sandbox.also_writing(scratch)
-        translate = ("lake", "translate-config", "toml", scratch / "lakefile.toml")
-        if (finished := await replace(runner, sandbox=sandbox).run(*translate)).code:
-            raise ValueError(_cause(finished))
-        return tomllib.loads(files.read(scratch / "lakefile.toml", within=scratch))
+    if runner.sandbox or not os.access(cache.folder(), os.W_OK):
+        with tempfile.TemporaryDirectory() as name:
+            await _translate(runner, scratch := Path(name).resolve())
+            return tomllib.loads(files.read(scratch / "lakefile.toml", within=scratch))
+    compiled = sorted(path for pattern in _COMPILED for path in runner.folder.glob(pattern))
+    stamps = [path.stat().st_mtime_ns for path in compiled]
+    identity = (source, source.read_bytes(), stamps, runner.toolchain)
+    entry = cache.folder() / "lakefiles" / cache.digest(identity)
+    await cache.provide(entry, partial(_translate, runner, entry))
+    return tomllib.loads(files.read(entry / "lakefile.toml"))
+
+
+async def _translate(runner: Runner, folder: Path) -> None:
+    """Have Lake write the package's settings to `lakefile.toml` in `folder`."""
+    sandbox = runner.sandbox and runner.sandbox.also_writing(folder)
+    translate = ("lake", "translate-config", "toml", folder / "lakefile.toml")
+    if (finished := await replace(runner, sandbox=sandbox).run(*translate)).code:
+        raise ValueError(_cause(finished))
 
 
 def _imported(entry: dict[str, Any]) -> list[str]:
