@@ -49,7 +49,8 @@ def chain : Handler := fun request => do
     withLCtx' derived.context do
       let unpacked ← derived.unpacked.mapM fun (pattern, proof) => return (pattern, ← write proof)
       let facts ← (derived.facts.take (fieldD request "count" 0)).mapM (write ·)
-      return json% { proof: $(← proof?.mapM (write ·)), facts: $facts, unpacked: $unpacked, held: false }
+      let proof? ← proof?.mapM (write ·)
+      return json% { proof: $proof?, facts: $facts, unpacked: $unpacked, held: false }
 
 initialize register [("chain", chain)]
 

@@ -11,7 +11,8 @@ private abbrev Argument := TSyntax ``Parser.Tactic.grindParam
 
 /-- What an argument adds, or `none` if it has no pattern: by its modifiers and its constant. -/
 private initialize patterns :
-    IO.Ref (Std.HashMap (List String × Name × UInt64) (Option (Array Grind.EMatchTheorem))) ← IO.mkRef {}
+    IO.Ref (Std.HashMap (List String × Name × UInt64) (Option (Array Grind.EMatchTheorem))) ←
+  IO.mkRef {}
 
 private def tokens (argument : Syntax) : List String := Id.run do
   let mut found := []
@@ -23,9 +24,9 @@ private def tokens (argument : Syntax) : List String := Id.run do
 private def constant? (argument : Argument) : TermElabM (Option ConstantInfo) := do
   let some name := argument.raw.find? (·.isIdent) | return none
   let marks := tokens argument
-  if name.getTailPos? != argument.raw.getTailPos? || (argument.raw.find? (·.isOfKind ``Parser.Term.app)).isSome
-    || marks.any (["-", "@", "cases", "inj", "usr", "funCC", "symbol"].contains ·)
-    || (← resolveLocalName name.getId).isSome then return none
+  let isTerm := name.getTailPos? != argument.raw.getTailPos? || marks.contains "@"
+  let doesMore := marks.any (["-", "cases", "inj", "usr", "funCC", "symbol"].contains ·)
+  if isTerm || doesMore || (← resolveLocalName name.getId).isSome then return none
   let [(constant, [])] ← resolveGlobalName name.getId | return none
   let info? := (← getEnv).find? constant
   return info?.filter fun info => !(info matches .inductInfo _) || marks.contains "intro"
@@ -42,11 +43,13 @@ private def addArgument (params : Grind.Params) (argument : Argument) (only : Bo
   let read (params : Grind.Params) (argument : Argument) (lax : Bool) :=
     Tactic.elabGrindParams params #[argument] only lax
   let some info ← constant? argument | read params argument params.config.lax
-  let key := (tokens argument, info.name, hash (info.type, if info.isTheorem then none else info.value?))
+  let body := if info.isDefinition then info.value? else none
+  let key := (tokens argument, info.name, hash (info.type, body))
   -- A definition's equations are declared only on demand.
   if info.isDefinition then discard (getEqnsFor? info.name)
   let found ← ((← patterns.get)[key]?).getDM do
-    let ways ← if key.1.isEmpty && info.isTheorem then pure #[← firstWay argument, argument] else pure #[argument]
+    let isBare := (tokens argument).isEmpty && info.isTheorem
+    let ways ← if isBare then pure #[← firstWay argument, argument] else pure #[argument]
     ways.findSomeM? fun way => do
       let added := (← read { params with extra := {} } way true).extra
       return if added.isEmpty then none else some added.toArray
@@ -72,6 +75,7 @@ private def grind : Tactic.Tactic := fun tactic => Tactic.withMainContext do
 initialize
   Tactic.tacticElabAttribute.addBuiltin `Bridge.grind `Bridge.grind grind
   hastener.set <| Syntax.rewriteBottomUp fun part =>
-    if part.isOfKind ``Parser.Tactic.grind && part[4].isNone then part.setKind `Bridge.grind else part
+    if part.isOfKind ``Parser.Tactic.grind && part[4].isNone then part.setKind `Bridge.grind
+    else part
 
 end Bridge

@@ -73,7 +73,7 @@ partial def solve (goals : List Subgoal) (done : ChainM Bool) : ChainM Bool := d
   goal.mvar.withContext do
     let claim ← canonical (← goal.mvar.getType)
     if claim.getAppFn.isMVar then return false
-    if (← isInstanceGoal claim) then
+    if ← isInstanceGoal claim then
       if let .some found ← trySynthInstance claim then
         return ← isDefEq (.mvar goal.mvar) found <&&> solve rest done
     if claim.hasMVar then return ← expand goal claim fun parts => solve (parts ++ rest) done
@@ -94,7 +94,8 @@ partial def settle (goal : Subgoal) (claim : Expr) : ChainM Bool := do
   return found
 
 /-- Takes one step back from `claim` in each way, until `next` accepts the goals that are left. -/
-partial def expand (goal : Subgoal) (claim : Expr) (next : List Subgoal → ChainM Bool) : ChainM Bool := do
+partial def expand (goal : Subgoal) (claim : Expr) (next : List Subgoal → ChainM Bool) :
+    ChainM Bool := do
   let use (rule : Rule) (depth : Nat) := attempt do
     let opened ← rule.open
     unless ← unify opened.conclusion claim do return false
@@ -113,7 +114,8 @@ partial def expand (goal : Subgoal) (claim : Expr) (next : List Subgoal → Chai
         if proof.hasExprMVar then return false
         goal.mvar.assign (← mkLambdaFVars bound proof)
         next []
-  if ← (← constructors claim).anyM fun name => use { proof := mkConst name } goal.depth then return true
+  if ← (← constructors claim).anyM fun name => use { proof := mkConst name } goal.depth then
+    return true
   -- Many more rules fit a claim with unknown terms, so each costs more depth.
   let depth := goal.depth - if claim.hasExprMVar then 2 else 1
   if ← pure (goal.depth > 0 : Bool) <&&> rules.anyM (use · depth) then return true

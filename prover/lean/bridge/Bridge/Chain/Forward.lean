@@ -82,7 +82,8 @@ private def hasProof (claim : Expr) : ChainM Bool := do
   withoutModifyingMCtx (solve [{ mvar := goal.mvarId!, depth := 0 }] (pure true))
 
 /-- What `rule` gives if `fact` meets its premise at `place`, and known facts the others. -/
-private def consequences (rule : Rule) (place : Nat) (fact : Fact) : ChainM (Array (Expr × Expr)) := do
+private def consequences (rule : Rule) (place : Nat) (fact : Fact) :
+    ChainM (Array (Expr × Expr)) := do
   let found ← IO.mkRef #[]
   let fuel := (← get).fuel
   modify ({ · with fuel := fuelPerRule })

@@ -58,7 +58,8 @@ def unify (a b : Expr) : MetaM Bool := withTransparency .instances (isDefEq a b)
 
 private def part (proof : Expr) (claim : Expr) (first : Bool) : MetaM (Expr × Expr) := do
   if let some (a, b) := claim.and? then
-    return (mkApp3 (mkConst (if first then ``And.left else ``And.right)) a b proof, if first then a else b)
+    let projection := mkConst (if first then ``And.left else ``And.right)
+    return (mkApp3 projection a b proof, if first then a else b)
   let some (a, b) := claim.iff? | throwError "the rule has no parts"
   let implication ← if first then mkArrow a b else mkArrow b a
   return (mkApp3 (mkConst (if first then ``Iff.mp else ``Iff.mpr)) a b proof, implication)
@@ -80,7 +81,8 @@ partial def rulesOf (rule : Rule) : MetaM (Array Rule) := do
   let (claim, premises) ← withoutModifyingMCtx do
     let opened ← rule.open
     let written ← instantiateMVars (← inferType opened.proof)
-    let proofs ← opened.premises.filterM fun premise => return !(← isInstanceGoal (← premise.getType))
+    let proofs ← opened.premises.filterM fun premise =>
+      return !(← isInstanceGoal (← premise.getType))
     return (written.cleanupAnnotations, proofs.size)
   let parts ← if claim.and?.isSome || claim.iff?.isSome then
     #[true, false].flatMapM fun first => rulesOf { rule with path := rule.path ++ [first] }
@@ -112,13 +114,15 @@ private def triggers (opened : Opened) : MetaM (Array (Expr × Nat)) := do
   let variables (claim : Expr) := (claim.collectMVars {}).result
   claims.zipIdx.filterM fun (claim, _) => do
     let own := variables claim
-    let isSide := (claims.map variables).any fun other => own.size < other.size && own.all other.contains
+    let isSide := (claims.map variables).any fun other =>
+      own.size < other.size && own.all other.contains
     return !(isSide || claim.getAppFn.isMVar || (← isInstanceGoal claim))
 
 private def entriesOf (proof : Expr) : MetaM (Array Entry) := do
   (← rulesOf { proof }).mapM fun rule => withoutModifyingMCtx <| withReducible do
     let opened ← rule.open
-    let premises ← (← triggers opened).mapM fun (claim, place) => return (← DiscrTree.mkPath claim, place)
+    let premises ← (← triggers opened).mapM fun (claim, place) =>
+      return (← DiscrTree.mkPath claim, place)
     return { rule, conclusion := ← DiscrTree.mkPath opened.conclusion, premises }
 
 /-- The entries of each lemma, by its name and statement. -/

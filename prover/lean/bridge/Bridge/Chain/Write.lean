@@ -5,43 +5,57 @@ open Lean Meta
 
 namespace Bridge.Chain
 
-/-- The text of a proof, and whether it is an application, which needs parentheses as an argument. -/
-private partial def text (proof : Expr) : MetaM (String × Bool) := do
-  let whole (term : Expr) : MetaM String := do if ← isProof term then return (← text term).1 else return "_"
-  let argument (term : Expr) : MetaM String := do
-    unless ← isProof term do return "_"
-    let (written, isCompound) ← text term
-    return if isCompound then s!"({written})" else written
-  let proof := proof.consumeMData
-  if proof.isLambda then
-    return ← lambdaTelescope proof fun bound body => do
-      let names := bound.map (newName ·.fvarId!)
-      let context := (bound.zip names).foldl (init := ← getLCtx) fun context (x, name) =>
-        context.setUserName x.fvarId! (.mkSimple name)
-      let mark := if ← bound.allM fun x => return (← x.fvarId!.getBinderInfo).isExplicit then "" else "@"
-      return (s!"{mark}fun {" ".intercalate names.toList} => {← withLCtx' context (whole body)}", true)
-  let (head, arguments) := (proof.getAppFn, proof.getAppArgs)
-  let infos := (← getFunInfoNArgs head arguments.size).paramInfo
-  let explicit (start : Nat) := ((arguments.zip infos).drop start).filter (·.2.isExplicit) |>.map (·.1)
-  let applied (function : String) (start : Nat) : MetaM (String × Bool) := do
-    let given ← (explicit start).mapM argument
-    return (" ".intercalate (function :: given.toList), !given.isEmpty)
-  let some name := head.constName? | applied (toString (← head.fvarId!.getUserName)) 0
-  if name == ``id then return ← text (mkAppN arguments[1]! (arguments.drop 2))
-  if name == ``lcProof then return ("by omega", true)
-  if name == ``Eq.refl then return ("rfl", false)
-  if [``And.left, ``Iff.mp].contains name then return ← applied s!"{← argument arguments[2]!}.1" 3
-  if [``And.right, ``Iff.mpr].contains name then return ← applied s!"{← argument arguments[2]!}.2" 3
-  if let some (.ctorInfo info) := (← getEnv).find? name then
-    let type ← getConstInfoInduct info.induct
-    if type.ctors.length == 1 && type.numIndices == 0 then
-      let fields ← (explicit info.numParams).toList.mapM whole
-      -- `⟨a, ⟨b, c⟩⟩` is written `⟨a, b, c⟩`.
-      let last := (explicit info.numParams).back?.filter fun e => e.isAppOf ``And.intro || e.isAppOf ``Exists.intro
-      let fields := if last.isSome then fields.dropLast ++ [((fields.getLast!.drop 1).dropEnd 1).toString] else fields
-      return (s!"⟨{", ".intercalate fields}⟩", false)
-  applied (← spell name) 0
+/-- The explicit arguments of an application, from the place `start` on. -/
+private def explicitArguments (term : Expr) (start : Nat) : MetaM (List Expr) := do
+  let infos := (← getFunInfoNArgs term.getAppFn term.getAppNumArgs).paramInfo
+  return ((term.getAppArgs.zip infos).drop start).toList.filterMap fun (argument, info) =>
+    if info.isExplicit then some argument else none
 
-def write (proof : Expr) : MetaM String := return (← text proof).1
+/-- The fields of a proof that can be written `⟨a, b, c⟩`, with those of a last pair among them. -/
+private partial def fields? (proof : Expr) : MetaM (Option (List Expr)) := do
+  let some (.ctorInfo info) := proof.getAppFn.constName?.bind (← getEnv).find? | return none
+  let type ← getConstInfoInduct info.induct
+  unless type.ctors.length == 1 && type.numIndices == 0 do return none
+  let fields ← explicitArguments proof info.numParams
+  let isPair (field : Expr) := field.isAppOf ``And.intro || field.isAppOf ``Exists.intro
+  let some pair := fields.getLast?.filter isPair | return fields
+  return (← fields? pair).map (fields.dropLast ++ ·)
+
+mutual
+
+/-- The text of a term, in parentheses if it `isArgument` and needs them. -/
+partial def write (term : Expr) (isArgument := false) : MetaM String := do
+  unless ← isProof term do return "_"
+  let words ← wordsOf term.consumeMData
+  let text := " ".intercalate words
+  return if isArgument && words.length > 1 then s!"({text})" else text
+
+/-- A function and its arguments, or a keyword and what follows it. -/
+private partial def wordsOf (proof : Expr) : MetaM (List String) := do
+  if proof.isLambda then return ← functionWords proof
+  if let some fields ← fields? proof then
+    return [s!"⟨{", ".intercalate (← fields.mapM (write ·))}⟩"]
+  let applied (function : String) (start : Nat) : MetaM (List String) :=
+    return function :: (← (← explicitArguments proof start).mapM (write · true))
+  let arguments := proof.getAppArgs
+  match proof.getAppFn.constName? with
+  | none => applied (toString (← proof.getAppFn.fvarId!.getUserName)) 0
+  | ``id => wordsOf (mkAppN arguments[1]! (arguments.drop 2)).consumeMData
+  | ``lcProof => return ["by", "omega"]
+  | ``Eq.refl => return ["rfl"]
+  | ``And.left | ``Iff.mp => applied s!"{← write arguments[2]! true}.1" 3
+  | ``And.right | ``Iff.mpr => applied s!"{← write arguments[2]! true}.2" 3
+  | some name => applied (← spell name) 0
+
+private partial def functionWords (proof : Expr) : MetaM (List String) :=
+  lambdaTelescope proof fun bound body => do
+    let ids := bound.toList.map (·.fvarId!)
+    let named := ids.foldl (init := ← getLCtx) fun context id =>
+      context.setUserName id (.mkSimple (newName id))
+    let isExplicit ← ids.allM fun id => return (← id.getBinderInfo).isExplicit
+    let body ← withLCtx' named (write body)
+    return [if isExplicit then "fun" else "@fun"] ++ ids.map newName ++ ["=>", body]
+
+end
 
 end Bridge.Chain
