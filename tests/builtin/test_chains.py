@@ -17,6 +17,9 @@ class Net where
   reach_of_link {a b} : secure → live a → link a b → reach a b
   reach_trans {a b c} : reach a b → reach b c → reach a c
   live_ends {a b} : reach a b → live a ∧ live b
+  patched : Prop
+  secure_of_patched : patched → secure
+  has_relay {a} : secure → link a a → ∃ b, reach b b ∧ live b
   live_below {a b} : live b → a < b → reach a b
   has_exit {a} : live a → ∃ b, link a b ∧ link b b
 open Net
@@ -35,6 +38,10 @@ CHAINS = {
     "a witness from a lemma": (
         "(h : live a) (s : secure) : Leaves a",
         "have ⟨_, h1, _⟩ := has_exit h\nexact ⟨_, reach_of_link s h h1⟩",
+    ),
+    "a side condition": (
+        "(h : link a a) (p : patched) : ∃ b, live b",
+        "have ⟨_, _, h1⟩ := has_relay (secure_of_patched p) h\nexact ⟨_, h1⟩",
     ),
     "a predicate under another name": (
         "(h : reach a b) (k : reach b a) : Loops a",

@@ -33,7 +33,7 @@ structure Derived where
 abbrev ForwardM := StateRefT Derived ChainM
 
 /-- How many rules may be tried on the other premises, once a fact has met one. -/
-private def fuelPerRule := 20
+private def fuelPerRule := 30
 private def maxCost := 12
 /-- How many of its rules each fact meets before the facts that cost one more are put in use. -/
 private def rulesPerCost := 8
@@ -81,7 +81,10 @@ private def hasProof (claim : Expr) : ChainM Bool := do
   let goal ← mkFreshExprMVar claim
   withoutModifyingMCtx (solve [{ mvar := goal.mvarId!, depth := 0 }] (pure true))
 
-/-- What `rule` gives if `fact` meets its premise at `place`, and known facts the others. -/
+/--
+What `rule` gives if `fact` meets its premise at `place`, and known facts the others. A side
+condition may take rules of its own.
+-/
 private def consequences (rule : Rule) (place : Nat) (fact : Fact) :
     ChainM (Array (Expr × Expr)) := do
   let found ← IO.mkRef #[]
@@ -90,9 +93,12 @@ private def consequences (rule : Rule) (place : Nat) (fact : Fact) :
   discard <| attempt do
     let opened ← rule.open
     let premise := opened.premises[place]!
-    unless ← unify (← canonical (← premise.getType)) fact.claim do return false
+    let claim ← canonical (← premise.getType)
+    let others ← opened.premises.toList.mapM fun mvar =>
+      return { mvar, depth := if isSideCondition (← mvar.getType) claim then 2 else 0 }
+    unless ← unify claim fact.claim do return false
     premise.assign fact.proof
-    solve (opened.premises.toList.map ({ mvar := ·, depth := 0 })) do
+    solve others do
       let proof ← instantiateMVars opened.proof
       unless proof.hasMVar do
         let claim ← canonical opened.conclusion

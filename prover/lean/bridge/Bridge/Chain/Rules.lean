@@ -104,19 +104,17 @@ private structure Entry where
   conclusion : Array DiscrTree.Key
   premises : Array (Array DiscrTree.Key × Nat)
 
-/--
-The premises that set a rule off, each with its place. One that has only some of another's variables
-is a side condition, such as a well-formed context, which nearly every rule has.
--/
+/-- Whether `premise` has only some of the variables of `other`, as a well-formed context does. -/
+def isSideCondition (premise other : Expr) : Bool :=
+  let (own, all) := ((premise.collectMVars {}).result, (other.collectMVars {}).result)
+  own.size < all.size && own.all all.contains
+
+/-- The premises that set a rule off, each with its place. Nearly every rule has side conditions. -/
 private def triggers (opened : Opened) : MetaM (Array (Expr × Nat)) := do
   if ← builds opened then return #[]
   let claims ← opened.premises.mapM fun premise => do canonical (← premise.getType)
-  let variables (claim : Expr) := (claim.collectMVars {}).result
-  claims.zipIdx.filterM fun (claim, _) => do
-    let own := variables claim
-    let isSide := (claims.map variables).any fun other =>
-      own.size < other.size && own.all other.contains
-    return !(isSide || claim.getAppFn.isMVar || (← isInstanceGoal claim))
+  claims.zipIdx.filterM fun (claim, _) =>
+    return !(claims.any (isSideCondition claim) || claim.getAppFn.isMVar || (← isInstanceGoal claim))
 
 private def entriesOf (proof : Expr) : MetaM (Array Entry) := do
   (← rulesOf { proof }).mapM fun rule => withoutModifyingMCtx <| withReducible do
