@@ -103,6 +103,20 @@ async def test_goes_on_below_a_step_that_rests_on_a_sorry(session, lean_file):
     assert search.conditional.rests_on & {"cost_eq", "cost_base"}
 
 
+async def test_inducts_on_a_derivation_under_another_name(session, lean_file, monkeypatch):
+    monkeypatch.setenv("LEMMABOT_SKIP_MOVES", "unfold,unfold_anyway")
+    source = lean_file(
+        "inductive Star (r : Nat → Nat → Prop) (a : Nat) : Nat → Prop\n"
+        "  | stay : Star r a a\n"
+        "  | go {b c} : Star r a b → r b c → Star r a c\n"
+        "def Grows (a b : Nat) := Star (· < ·) a b\n"
+        "theorem grows_self (a : Nat) : Grows a a := .stay\n"
+        "theorem grows_le {a b : Nat} (h : Grows a b) : a ≤ b := sorry\n"
+    )
+    proof = await prove(session, (await holes(session, source))["grows_le"])
+    assert proof.script.startswith("induction h")
+
+
 async def test_checks_a_stock_lemma_only_once_a_step_uses_it(tree):
     name = await tree.offer(stock.NODUP.helper)
     [lemma] = tree.mentioned(name)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 
 from prover.builtin.description import Inductive
-from prover.builtin.goal import SHORT, Goal
+from prover.builtin.goal import MAX_THEOREMS, SHORT, Goal
 from prover.builtin.move import Phase, Rounds, move
 from prover.builtin.moves.hints import close_with_facts
 from prover.builtin.moves.premises import lateness, selected
@@ -41,13 +41,21 @@ async def chain(goal: Goal) -> Rounds:
     await _close(goal, lemmas, SHORT_TURNS)
     if not (goal.relations or goal.theorems):
         return
-    yield 0.3 + goal.delay if _concerns_own_predicate(goal) else 0.5 + lateness(goal)
-    chosen = await selected(goal, PREMISES)
-    facts = [p.spelling for p in chosen if p.kind in (Kind.FACT, Kind.IFF)]
-    derived = await _close(goal, facts + lemmas + unproved(goal), LONG_TURNS)
+    is_apt = _concerns_own_predicate(goal)
+    # Among many theorems, the right order is worth more than a longer search.
+    if is_apt and len(goal.theorems) > MAX_THEOREMS:
+        yield 0.05
+        await _close(goal, await _selected_facts(goal) + lemmas, LONG_TURNS[:1])
+    yield 0.3 + goal.delay if is_apt else 0.5 + lateness(goal)
+    lemmas = await _selected_facts(goal) + lemmas + unproved(goal)
+    derived = await _close(goal, lemmas, LONG_TURNS)
     await close_with_facts(
         goal, derived[:MAX_FACTS], heartbeats=2 * SHORT, ending=goal.grind(folded=True)
     )
+
+
+async def _selected_facts(goal: Goal) -> list[str]:
+    return [p.spelling for p in await selected(goal, PREMISES) if p.kind in (Kind.FACT, Kind.IFF)]
 
 
 def _rules(relations: Sequence[Inductive]) -> list[str]:

@@ -1,6 +1,7 @@
 """Inductive predicates: inversion, rule induction, and `grind` with their constructors."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 from prover.builtin.description import Inductive, Local
@@ -16,10 +17,24 @@ _LIBRARY = ("List.Perm", "List.Sublist", "List.Forall₂", "Relation.TransGen", 
 MAX_CANDIDATES = 4
 
 
-def _derivations(goal: Goal) -> list[tuple[Local, Inductive]]:
+def _derivations(goal: Goal, hypotheses: Sequence[Local] = ()) -> list[tuple[Local, Inductive]]:
     """The hypotheses that an inductive predicate states, other than the logical connectives."""
-    found = ((h, goal.inductive(h.type)) for h in goal.hypotheses)
+    found = ((h, goal.inductive(h.type)) for h in hypotheses or goal.hypotheses)
     return [(h, p) for h, p in found if p and (not p.in_toolchain or p.name in _LIBRARY)]
+
+
+async def _opened(goal: Goal, hypothesis: Local) -> Local:
+    """The hypothesis as `induction` sees it, if its predicate is only a name for another."""
+    definition = goal.definitions.get(hypothesis.type.head)
+    # One that has no theorems is unfolded anyway.
+    if not definition or definition.recursive or not goal.has_theorems(definition):
+        return hypothesis
+    body = await goal.body(hypothesis.type)
+    if body and (predicate := goal.inductive(body.term)):
+        opened = replace(hypothesis, type=body.term)
+        if are_free(_indices(opened, predicate), body.term):
+            return opened
+    return hypothesis
 
 
 def _indices(hypothesis: Local, predicate: Inductive) -> Sequence[Term]:
@@ -85,8 +100,12 @@ def _is_premise(hypothesis: Local, goal: Goal) -> bool:
 @move(Phase.INDUCT, cost=0.16, step_cost=0.2, wait=0.15, limit=2)
 async def rule_induction(goal: Goal) -> Rounds:
     """Induction on a derivation, with its indices made variables and all else generalised."""
-    found = [(h, p) for h, p in _derivations(goal) if p.recursive and len(p.group) == 1]
     late = 2.0 * goal.below(Phase.INDUCT) + 0.7 * goal.below(Phase.CASES)
+    hypotheses = goal.hypotheses
+    if any(relation.recursive for relation in goal.relations):
+        yield late
+        hypotheses = [await _opened(goal, hypothesis) for hypothesis in hypotheses]
+    found = [(h, p) for h, p in _derivations(goal, hypotheses) if p.recursive and len(p.group) == 1]
     priced = []
     for position, (hypothesis, predicate) in enumerate(found):
         fixed = [index for index in _indices(hypothesis, predicate) if not index.is_var]
@@ -101,7 +120,7 @@ async def rule_induction(goal: Goal) -> Rounds:
         parameters = hypothesis.type.args[: len(hypothesis.type.args) - len(indices)]
         kept = {t.name for t in indices if t.is_var}.union(*(t.free for t in parameters))
         # Only a variable that a claim ties to the derivation can need another value in a premise.
-        claims = [goal.target, *(h.type for h in goal.hypotheses if h is not hypothesis)]
+        claims = [goal.target, *(h.type for h in hypotheses if h is not hypothesis)]
         tied = hypothesis.type.free.union(
             *(c.free for c in claims if c.free & hypothesis.type.free)
         )

@@ -22,7 +22,9 @@ async def give_witness(goal: Goal) -> Rounds:
     """Propose the simplest terms of which the claim holds on every input that was tried."""
     if not goal.target.calls("Exists") or (claim := goal.target.args[0]).kind != Kind.FUN:
         return
-    yield -0.3 if goal.repeats else 0
+    # A claim about a relation is hard to test, and a chain finds most of its witnesses.
+    is_related = any(relation.name in goal.target_symbols for relation in goal.relations)
+    yield -0.3 if goal.repeats else 0.3 if is_related else 0
     type = claim.args[0]
     if type.is_claim:
         await goal.step("refine ⟨?_, ?_⟩", cost=0.1)

@@ -115,7 +115,7 @@ private def activate (fact : Fact) : ForwardM Unit := inContext do
     if ← hasProof claim then return
     let pattern := ", ".intercalate (← parts claim cost)
     return ← modify fun s => { s with unpacked := s.unpacked.push (s!"⟨{pattern}⟩", proof) }
-  addHypothesis (← mkExpectedTypeHint proof claim)
+  addHypothesis (← mkExpectedTypeHint proof claim) (rank := cost)
   modify fun s => { s with terms := subterms claim s.terms }
   if let some (a, b) := claim.and? then
     offer (mkApp3 (mkConst ``And.left) a b proof) (← canonical a) cost

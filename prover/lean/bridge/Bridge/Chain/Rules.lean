@@ -134,7 +134,7 @@ private def addEntries (entries : Array Entry) (rank : Nat) : ChainM Unit :=
       byPremise := entry.premises.foldl (init := s.byPremise) fun tree (keys, place) =>
         tree.insertKeyValue keys (rule, place) }
 
-def addHypothesis (proof : Expr) : ChainM Unit := do addEntries (← entriesOf proof) 0
+def addHypothesis (proof : Expr) (rank := 0) : ChainM Unit := do addEntries (← entriesOf proof) rank
 
 def addLemma (name : Name) (rank : Nat) : ChainM Unit := do
   let key := (name, (← getConstVal name).type.hash)
