@@ -106,6 +106,11 @@ async def rule_induction(goal: Goal) -> Rounds:
         yield late
         hypotheses = [await _opened(goal, hypothesis) for hypothesis in hypotheses]
     found = [(h, p) for h, p in _derivations(goal, hypotheses) if p.recursive and len(p.group) == 1]
+    # A claim of the same predicate mostly follows the derivation rule by rule.
+    concluded = {goal.target.head}
+    if definition := goal.definitions.get(goal.target.head):
+        concluded.update(definition.symbols)
+    found.sort(key=lambda pair: pair[1].name not in concluded)
     priced = []
     for position, (hypothesis, predicate) in enumerate(found):
         fixed = [index for index in _indices(hypothesis, predicate) if not index.is_var]
