@@ -164,6 +164,7 @@ async def apply_theorem(goal: Goal) -> Rounds:
     if _has_lemmas(goal):
         # Below the start, a claim about the user's own notion is best met by their own lemma.
         yield -0.1 if goal.path and goal.target.head in goal.distances else 0
+        await close_exactly(goal, await _uses(goal))
         async for extra in apply_backward(goal, await _uses(goal)):
             yield extra
 
